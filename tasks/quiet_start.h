@@ -1,0 +1,11 @@
+/* Starts StarPU as a guest in the caller's process. */
+#pragma once
+
+#include "placement.h"
+
+enum { WF_NO_GPU = -1 };
+
+/* Calls starpu_init for `cpu_workers` CPU workers, which may be 0 or more than the cores, and one
+ * worker on `gpu` unless that is WF_NO_GPU. It resets no GPU, takes no signal, prints nothing and
+ * leaves no file behind. starpu_shutdown undoes it. */
+bool wf_start_starpu(const wf_placement *placement, int cpu_workers, int gpu, wf_failure *failure);
