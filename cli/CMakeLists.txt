@@ -1,0 +1,7 @@
+pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
+
+add_executable(weft_cli
+  bench.c describe.c help.c info.c main.c output_file.c problem.c report.c request.c
+  solve.c status.c)
+set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft BUILD_RPATH_USE_ORIGIN ON)
+target_link_libraries(weft_cli PRIVATE Weft::weft PkgConfig::jansson)

@@ -1,0 +1,4 @@
+/* The text of weft --help. */
+#pragma once
+
+void print_help(void);

@@ -1,0 +1,65 @@
+/* The weft program, built on the public API alone. docs/cli.md is its manual. */
+#include "commands.h"
+#include "help.h"
+#include "output_file.h"
+#include "status.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <stdio.h>
+#include <string.h>
+
+static void run(const cli_request *request, command_round *run_round)
+{
+    if (request->out && !output_is_writable(request->out))
+        return;
+    cli_report *report = report_create();
+    if (!report)
+        return;
+
+    cli_problem problem;
+    bool ok = problem_open(request, &problem);
+    for (long left = request->rounds; ok && left > 0; left--)
+        ok = run_round(&problem, left == 1, report);
+    problem_close(&problem);
+
+    if (worst_status() <= STATUS_NOT_CONVERGED)
+        report_print(report, request->json);
+    report_destroy(report);
+}
+
+static void obey(const cli_request *request)
+{
+    switch (request->command) {
+    case COMMAND_SOLVE:
+        run(request, solve_round);
+        break;
+    case COMMAND_INFO:
+        run(request, info_round);
+        break;
+    case COMMAND_BENCH:
+        run(request, bench_round);
+        break;
+    case COMMAND_HELP:
+        print_help();
+        break;
+    case COMMAND_VERSION:
+        printf("weft %s\n", weft_version());
+        break;
+    }
+}
+
+int main(int argc, char **argv)
+{
+    /* A closed pipe is then a failed write like any other, with a status of its own. */
+    (void)signal(SIGPIPE, SIG_IGN);
+
+    cli_request request;
+    if (request_parse(argc, argv, &request))
+        obey(&request);
+    request_free(&request);
+
+    if (fflush(stdout) != 0 || ferror(stdout))
+        complain(STATUS_MACHINE_FAILURE, "cannot write to standard output: %s", strerror(errno));
+    return (int)worst_status();
+}

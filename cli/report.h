@@ -1,0 +1,21 @@
+/* A command's findings: named values, in order, printed as JSON or for people. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct json_t cli_report;
+
+/* These complain if memory runs out; report_create then returns NULL. */
+cli_report *report_create(void);
+void report_destroy(cli_report *report);
+
+void report_text(cli_report *report, const char *key, const char *value);
+void report_flag(cli_report *report, const char *key, bool value);
+void report_count(cli_report *report, const char *key, int64_t value);
+
+/* A value that is not finite is reported as missing. */
+void report_real(cli_report *report, const char *key, double value);
+
+/* For people, a key that ends in _seconds or _bytes gets a convenient unit. */
+void report_print(cli_report *report, bool as_json);
