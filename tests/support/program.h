@@ -1,0 +1,23 @@
+/* Runs the weft program that lies beside the test's own executable. */
+#pragma once
+
+#include <jansson.h>
+#include <stdbool.h>
+
+typedef struct {
+    const char *out, *err; /* standard output and standard error */
+} program_output;
+
+/* Runs weft with the given words, and fails unless it exits with `status`. */
+#define run_weft(status, ...) run_program(status, NULL, (const char *[]){__VA_ARGS__, NULL})
+
+/* `words` end with NULL. Standard output goes to `stdout_path` if that is given. */
+program_output run_program(int status, const char *stdout_path, const char *const *words);
+
+/* Standard output, which must be one JSON object. It lasts as long as the case. */
+const json_t *parse_report(program_output output);
+
+/* These fail unless the key is there, with a value of that kind. */
+const char *string_at(const json_t *report, const char *key);
+double number_at(const json_t *report, const char *key);
+bool flag_at(const json_t *report, const char *key);

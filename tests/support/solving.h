@@ -1,0 +1,35 @@
+/* Solves whose verdict is checked against the reference. */
+#pragma once
+
+#include "reference.h"
+
+/* The methods, as values of the option ksp. */
+enum { METHOD_COUNT = 3 };
+extern const char *const methods[METHOD_COUNT];
+
+typedef struct {
+    const reference *a;
+    const number *b;     /* NULL for a random one */
+    const number *guess; /* NULL for zeros */
+    double rtol;         /* 0 for the type's usual one */
+    const char *options;
+} solve_request;
+
+typedef struct {
+    weft_result result;
+    const number *x;
+} solve_outcome;
+
+/* However the solve ends, fails unless x is finite, b is unchanged, the reported residual is the
+ * true one, and a claim of convergence holds. */
+solve_outcome solve(weft_context *context, solve_request request);
+
+/* The same, and fails unless the solve ends for `reason`. */
+solve_outcome expect_ending(weft_context *context, weft_reason reason, solve_request request);
+
+/* Runs `check` on each method and type, as a case of its own. `ksp` is such as "ksp=cg". */
+void for_each_method_and_type(weft_context *context,
+                              void (*check)(weft_context *, const scalar_type *, const char *ksp));
+
+/* A small, well-conditioned, Hermitian positive definite matrix, which every method solves. */
+reference *easy_matrix(const scalar_type *type);
