@@ -7,8 +7,8 @@
 
 static const char *const options[] = {"device=cpu workers=1", "device=cpu workers=2",
                                       "device=cpu workers=3", "device=cpu workers=7", "device=gpu"};
-enum { NONE = -1, GPU = COUNT(options) - 1 };
-static int current = NONE;
+enum { GPU = COUNT(options) - 1 };
+static const char *current = "";
 
 static bool is_set(const char *variable)
 {
@@ -26,25 +26,16 @@ bool gpu_is_tested(void)
     return is_present;
 }
 
-bool configuration_next(void)
-{
-    unsetenv("WEFT_OPTIONS");
-    current = current == NONE && is_set("WEFT_TEST_ONLY_GPU") ? GPU : current + 1;
-    if (current > GPU || (current == GPU && !gpu_is_tested()))
-        current = NONE;
-    return current != NONE;
-}
-
 const char *configuration_options(void)
 {
-    return current == NONE ? "" : options[current];
+    return current;
 }
 
-int configuration_open(void **state)
+static int open_context(void **state)
 {
-    print_message("On %s:\n", configuration_options());
+    print_message("On %s:\n", current);
     weft_context *context = NULL;
-    if (weft_context_create(configuration_options(), &context) != WEFT_OK) {
+    if (weft_context_create(current, &context) != WEFT_OK) {
         print_error("%s\n", weft_error_message());
         return -1;
     }
@@ -52,8 +43,23 @@ int configuration_open(void **state)
     return 0;
 }
 
-int configuration_close(void **state)
+static int close_context(void **state)
 {
     weft_context_destroy(*state);
     return 0;
+}
+
+int run_on_each_configuration(const struct CMUnitTest *tests, int count)
+{
+    unsetenv("WEFT_OPTIONS");
+    int failures = 0;
+    for (int i = is_set("WEFT_TEST_ONLY_GPU") ? GPU : 0; i < GPU || (i == GPU && gpu_is_tested());
+         i++) {
+        current = options[i];
+        /* cmocka's own macro for this needs the array, not a pointer to it. */
+        failures +=
+            _cmocka_run_group_tests(current, tests, (size_t)count, open_context, close_context);
+    }
+    current = "";
+    return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

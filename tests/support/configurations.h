@@ -7,22 +7,14 @@
 
 #include <weft/weft.h>
 
-/* Runs an array of cmocka tests on each configuration, with a weft_context as their state. Adds
- * those that fail to `failures`. */
-#define RUN_ON_EACH_CONFIGURATION(tests, failures)                                                 \
-    while (configuration_next())                                                                   \
-    (failures) += cmocka_run_group_tests_name(configuration_options(), tests, configuration_open,  \
-                                              configuration_close)
+struct CMUnitTest;
 
-/* Moves to the next configuration. After the last it returns false, and can start again. */
-bool configuration_next(void);
+/* Runs the tests on each configuration, with a weft_context as their state. Returns the program's
+ * exit status. */
+int run_on_each_configuration(const struct CMUnitTest *tests, int count);
 
 /* The options of the current configuration, or "" outside one. */
 const char *configuration_options(void);
-
-/* A cmocka group's set-up and tear-down. */
-int configuration_open(void **state);
-int configuration_close(void **state);
 
 /* Whether the GPU is one of the configurations. */
 bool gpu_is_tested(void);

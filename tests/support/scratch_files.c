@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/stat.h>
 
 static void remove_path(void *path)
@@ -22,14 +23,19 @@ const char *scratch_path(const char *name)
     return path;
 }
 
-const char *scratch_file(const char *name, const char *content)
+const char *scratch_binary_file(const char *name, const void *content, size_t size)
 {
     const char *path = scratch_path(name);
     FILE *file = fopen(path, "w");
     expect(file, "cannot make %s", path);
-    const bool is_written = fputs(content, file) >= 0;
+    const bool is_written = fwrite(content, 1, size, file) == size;
     expect(fclose(file) == 0 && is_written, "cannot write %s", path);
     return path;
+}
+
+const char *scratch_file(const char *name, const char *content)
+{
+    return scratch_binary_file(name, content, strlen(content));
 }
 
 char *file_content(const char *path)

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-const char *const methods[METHOD_COUNT] = {"cg", "gmres", "bicgstab"};
+static const char *const methods[] = {"cg", "gmres", "bicgstab"};
 
 /* About the error of a relative residual that is computed in the system's own precision. */
 static double residual_noise(const reference *a, const number *b, const number *x)
@@ -69,10 +69,15 @@ solve_outcome expect_ending(weft_context *context, weft_reason reason, solve_req
     return outcome;
 }
 
+solve_outcome expect_solved(weft_context *context, solve_request request)
+{
+    return expect_ending(context, WEFT_CONVERGED, request);
+}
+
 void for_each_method_and_type(weft_context *context,
                               void (*check)(weft_context *, const scalar_type *, const char *ksp))
 {
-    for (int m = 0; m < METHOD_COUNT; m++) {
+    for (int m = 0; m < COUNT(methods); m++) {
         for (int t = 0; t < TYPE_COUNT; t++) {
             case_begin("%s, %s", methods[m], scalar_types[t].name);
             check(context, &scalar_types[t], text("ksp=%s", methods[m]));

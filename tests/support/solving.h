@@ -3,10 +3,6 @@
 
 #include "reference.h"
 
-/* The methods, as values of the option ksp. */
-enum { METHOD_COUNT = 3 };
-extern const char *const methods[METHOD_COUNT];
-
 typedef struct {
     const reference *a;
     const number *b;     /* NULL for a random one */
@@ -26,6 +22,7 @@ solve_outcome solve(weft_context *context, solve_request request);
 
 /* The same, and fails unless the solve ends for `reason`. */
 solve_outcome expect_ending(weft_context *context, weft_reason reason, solve_request request);
+solve_outcome expect_solved(weft_context *context, solve_request request);
 
 /* Runs `check` on each method and type, as a case of its own. `ksp` is such as "ksp=cg". */
 void for_each_method_and_type(weft_context *context,

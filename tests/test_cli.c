@@ -1,0 +1,277 @@
+/* The weft program, run as a user would run it. */
+#include "configurations.h"
+#include "harness.h"
+#include "objects.h"
+#include "program.h"
+#include "scratch_files.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { DONE, NOT_CONVERGED, BAD_INPUT, MACHINE_FAILURE };
+
+#define BANNER "%%MatrixMarket matrix "
+static const char square[] =
+    BANNER "coordinate real symmetric\n3 3 5\n1 1 2\n2 1 -1\n2 2 2\n3 2 -1\n3 3 2\n";
+static const char rectangular[] = BANNER "coordinate real general\n2 3 3\n1 1 1\n1 3 2\n2 2 2\n";
+static const char rhs[] = BANNER "array real general\n3 1\n0\n0\n4\n";
+static const char solution[] = BANNER "array real general\n3 1\n1\n2\n3\n";
+
+static void expect_file_holds(weft_context *context, const char *path, int64_t size,
+                              const number *wanted)
+{
+    const number *got = read_vector_file(context, path, &scalar_types[WEFT_COMPLEX_DOUBLE], size);
+    for (int64_t i = 0; i < size; i++)
+        expect(cabsl(got[i] - wanted[i]) < 1e-5, "%s holds %Lg%+Lgi where %Lg%+Lgi belongs", path,
+               creall(got[i]), cimagl(got[i]), creall(wanted[i]), cimagl(wanted[i]));
+}
+
+/* ---- On each configuration ---- */
+
+static void pass_on_configuration(void)
+{
+    expect_true(setenv("WEFT_OPTIONS", configuration_options(), 1) == 0);
+}
+
+static void expect_device(weft_context *context, const json_t *report)
+{
+    const weft_context_info info = context_info(context);
+    assert_string_equal(string_at(report, "device"), info.on_gpu ? "gpu" : "cpu");
+    expect_true(number_at(report, "lanes") == info.lanes && number_at(report, "peak_bytes") > 0);
+}
+
+static void solve_reports_and_replaces_the_output(void **state)
+{
+    pass_on_configuration();
+    const char *b = scratch_file("my b.mtx", rhs), *x = scratch_file("x.mtx", "old");
+    const program_output output =
+        run_weft(DONE, "solve", "--json", scratch_file("a.mtx", square), "--rhs", b, "--out", x,
+                 "--ksp", "gmres", "--pc=none", "--repeat=2");
+    assert_string_equal(output.err, "");
+    expect_file_holds(*state, x, 3, (number[]){1, 2, 3});
+
+    const json_t *report = parse_report(output);
+    expect_true(flag_at(report, "converged") && number_at(report, "residual") <= 1e-8);
+    expect_true(number_at(report, "iterations") == 3 && number_at(report, "float_iterations") == 0);
+    expect_true(number_at(report, "setup_seconds") > 0 && number_at(report, "solve_seconds") > 0);
+    assert_string_equal(string_at(report, "reason"), weft_reason_name(WEFT_CONVERGED));
+    assert_string_equal(string_at(report, "ksp"), "gmres");
+    assert_string_equal(string_at(report, "pc"), "none");
+    assert_string_equal(string_at(report, "rhs"), b);
+    assert_string_equal(string_at(report, "type"), "double");
+    expect_true(*string_at(report, "storage"));
+    expect_device(*state, report);
+}
+
+static void b_is_a_times_ones_or_follows_the_matrix(void **state)
+{
+    pass_on_configuration();
+    const char *x = scratch_path("x.petsc");
+    const json_t *report =
+        parse_report(run_weft(DONE, "solve", scratch_file("a.mtx", square), "--out", x, "--json"));
+    assert_string_equal(string_at(report, "rhs"), "A times ones");
+    expect_file_holds(*state, x, 3, constant_numbers(3, 1));
+
+    /* PETSc's big-endian form of the system 2 x = 8. */
+    static const char system[] = "\0\x12\x7b\x50"
+                                 "\0\0\0\1\0\0\0\1\0\0\0\1\0\0\0\1\0\0\0\0"
+                                 "\x40\0\0\0\0\0\0\0"
+                                 "\0\x12\x7b\x4e\0\0\0\1"
+                                 "\x40\x20\0\0\0\0\0\0";
+    const char *file = scratch_binary_file("system", system, sizeof system - 1);
+    report = parse_report(run_weft(DONE, "solve", file, "--out", x, "--json"));
+    assert_string_equal(string_at(report, "rhs"), "stored with the matrix");
+    expect_file_holds(*state, x, 1, (number[]){4});
+}
+
+static void a_complex_rhs_makes_the_system_complex(void **state)
+{
+    pass_on_configuration();
+    const char *b = scratch_file("b.mtx", BANNER "array complex general\n1 3\n0 0\n0 0\n0 4\n");
+    const char *x = scratch_path("x.mtx.gz");
+    const json_t *report = parse_report(
+        run_weft(DONE, "solve", scratch_file("a.mtx", square), "--rhs", b, "--out", x, "--json"));
+    assert_string_equal(string_at(report, "type"), "complex-double");
+    expect_file_holds(*state, x, 3, (number[]){I, 2 * I, 3 * I});
+}
+
+static void bench_times_and_writes_the_product(void **state)
+{
+    pass_on_configuration();
+    const char *y = scratch_path("y.mtx");
+    const json_t *report = parse_report(run_weft(DONE, "bench", scratch_file("a.mtx", square),
+                                                 "--out", y, "--repeat", "2", "--json"));
+    expect_true(number_at(report, "spmv_seconds") > 0 && number_at(report, "pc_seconds") > 0);
+    expect_device(*state, report);
+    expect_file_holds(*state, y, 3, (number[]){2, -2, 2}); /* A b, for b = A 1 */
+
+    report = parse_report(
+        run_weft(DONE, "bench", scratch_file("a.mtx", rectangular), "--out", y, "--json"));
+    expect_true(number_at(report, "spmv_seconds") > 0);
+    expect_true(json_is_null(json_object_get(report, "pc_seconds")));
+    expect_file_holds(*state, y, 2, (number[]){3, 2});
+}
+
+/* ---- Once, on the default device ---- */
+
+static void info_describes_the_matrix(void **state)
+{
+    (void)state;
+    const json_t *report =
+        parse_report(run_weft(DONE, "info", scratch_file("a.mtx", square), "--json"));
+    expect_true(number_at(report, "nnz") == 7 && fabs(number_at(report, "frobenius") - 4) < 1e-14);
+    expect_true(flag_at(report, "symmetric") && flag_at(report, "hermitian"));
+    expect_true(*string_at(report, "storage"));
+
+    report = parse_report(run_weft(DONE, "info", scratch_file("latin\xe9.mtx", rectangular),
+                                   "--type=complex-float", "--json"));
+    expect_true(number_at(report, "rows") == 2 && number_at(report, "cols") == 3);
+    expect_true(!flag_at(report, "symmetric") && !flag_at(report, "hermitian"));
+    assert_string_equal(string_at(report, "type"), "complex-float");
+    expect_mention(string_at(report, "matrix"), "latin?.mtx");
+}
+
+static void a_number_out_of_range_is_null(void **state)
+{
+    (void)state;
+    const char *huge = scratch_file("a.mtx", BANNER "array real general\n2 1\n1.5e308\n1.5e308\n");
+    const json_t *report = parse_report(run_weft(DONE, "info", huge, "--json"));
+    expect_true(json_is_null(json_object_get(report, "frobenius")));
+}
+
+static void the_first_guess_is_used(void **state)
+{
+    (void)state;
+    const program_output output =
+        run_weft(DONE, "solve", scratch_file("a.mtx", square), "--rhs", scratch_file("b.mtx", rhs),
+                 "--x0", scratch_file("x0.mtx", solution), "--type", "float");
+    expect_mention(output.out, "\nconverged         yes\n");
+    expect_mention(output.out, "\niterations        0\n");
+    expect_mention(output.out, "\ntype              float\n");
+}
+
+static void rounds_keep_nothing(void **state)
+{
+    (void)state;
+    const json_t *once = parse_report(run_weft(DONE, "solve", "gallery:poisson:8", "--json"));
+    const json_t *often =
+        parse_report(run_weft(DONE, "solve", "gallery:poisson:8", "--json", "--repeat", "4"));
+    expect_true(number_at(often, "iterations") == number_at(once, "iterations"));
+    expect_true(number_at(often, "peak_bytes") < 1.5 * number_at(once, "peak_bytes"));
+}
+
+static void a_failed_run_spares_an_existing_output(void **state)
+{
+    (void)state;
+    const char *x = scratch_file("x.mtx", "precious");
+    program_output output = run_weft(NOT_CONVERGED, "solve", "gallery:poisson:8", "--max-it", "1",
+                                     "--out", x, "--json");
+    const json_t *report = parse_report(output);
+    expect_true(!flag_at(report, "converged"));
+    assert_string_equal(string_at(report, "reason"), weft_reason_name(WEFT_ITERATION_LIMIT));
+    expect_mention(output.err, weft_reason_advice(WEFT_ITERATION_LIMIT));
+    expect_mention(output.err, "untouched");
+    run_weft(BAD_INPUT, "solve", scratch_file("a.mtx", rectangular), "--out", x);
+    assert_string_equal(file_content(x), "precious");
+
+    x = scratch_path("new.mtx");
+    output = run_weft(NOT_CONVERGED, "solve", "gallery:poisson:8", "--max-it", "1", "--out", x);
+    expect_mention(output.err, "last iterate");
+    expect_mention(file_content(x), "%%MatrixMarket");
+}
+
+static void bad_input_is_named(void **state)
+{
+    (void)state;
+    const char *a = scratch_file("a.mtx", square), *wide = scratch_file("wide.mtx", rectangular);
+    const char *b = scratch_file("b.mtx", rhs), *absent = scratch_path("absent.mtx");
+    const char *torn = scratch_file("torn.mtx", BANNER "coordinate real general\n2 2 1\n1 x 1\n");
+    const char *swap = scratch_file("swap.mtx", BANNER "array real general\n2 2\n0\n1\n1\n0\n");
+    const char *z = scratch_file("z.mtx", BANNER "array complex general\n1 1\n1 1\n");
+    const char *vast = scratch_file("vast.mtx", BANNER
+                                    "coordinate real general\n4294967299 4294967299 1\n1 1 1\n");
+    const char *nowhere = scratch_path("missing/x.mtx");
+    const struct {
+        const char *mention, *words[7];
+    } runs[] = {
+        {"--help", {NULL}},
+        {"dissolve", {"dissolve", a}},
+        {"needs a matrix", {"solve"}},
+        {b, {"solve", a, b}},
+        {"--rtol", {"solve", a, "--rtol"}},
+        {"--rtol", {"solve", a, "--rtol="}},
+        {"--out", {"solve", a, "--out", "--json"}},
+        {"--json", {"solve", a, "--json=yes"}},
+        {"name", {"solve", a, "--=1"}},
+        {"white space", {"solve", a, "--ksp", "cg max-it=1"}},
+        {"white space", {"solve", a, "--ksp cg", "1"}},
+        {"--repeat", {"solve", a, "--repeat", "0"}},
+        {"--repeat", {"solve", a, "--repeat", "2x"}},
+        {"complex-float", {"solve", a, "--type", "half"}},
+        {"--rhs", {"info", a, "--rhs", b}},
+        {"colour", {"solve", a, "--colour", "red"}},
+        {"bicgstab", {"solve", a, "--ksp", "guess"}},
+        {"gallery:none:3", {"info", "gallery:none:3"}},
+        {absent, {"info", absent}},
+        {absent, {"solve", a, "--x0", absent}},
+        {torn, {"info", torn}},
+        {wide, {"solve", wide}},
+        {wide, {"solve", a, "--rhs", wide}},
+        {b, {"solve", swap, "--rhs", b}},
+        {vast, {"solve", vast, "--rhs", b}},
+        {swap, {"solve", swap, "--pc", "jacobi"}},
+        {z, {"solve", z, "--type", "double"}},
+        /* The output is checked before anything is read. */
+        {nowhere, {"solve", absent, "--out", nowhere}},
+        {"directory", {"bench", torn, "--out", "."}},
+    };
+    for (int i = 0; i < COUNT(runs); i++) {
+        const program_output output = run_program(BAD_INPUT, NULL, runs[i].words);
+        expect_mention(output.err, runs[i].mention);
+        assert_string_equal(output.out, "");
+    }
+}
+
+static void failures_of_the_machine_have_their_own_status(void **state)
+{
+    (void)state;
+    const char *const words[] = {"info", "gallery:poisson:3", "--json", NULL};
+    expect_mention(run_program(MACHINE_FAILURE, "/dev/full", words).err, "standard output");
+    if (!gpu_is_tested())
+        expect_mention(
+            run_weft(MACHINE_FAILURE, "info", "gallery:poisson:3", "--device", "gpu").err, "GPU");
+}
+
+static void help_lists_every_option(void **state)
+{
+    (void)state;
+    const char *help = run_weft(DONE, "solve", "--help").out;
+    weft_option_info option;
+    for (int i = 0; weft_option_describe(i, &option); i++)
+        expect_mention(help, text("--%s ", option.key));
+    expect_mention(help, "Exit status");
+    assert_string_equal(run_weft(DONE, "--version").out, text("weft %s\n", weft_version()));
+}
+
+int main(void)
+{
+    const struct CMUnitTest on_each[] = {
+        TEST(solve_reports_and_replaces_the_output),
+        TEST(b_is_a_times_ones_or_follows_the_matrix),
+        TEST(a_complex_rhs_makes_the_system_complex),
+        TEST(bench_times_and_writes_the_product),
+    };
+    const struct CMUnitTest once[] = {
+        TEST(info_describes_the_matrix),
+        TEST(a_number_out_of_range_is_null),
+        TEST(the_first_guess_is_used),
+        TEST(rounds_keep_nothing),
+        TEST(a_failed_run_spares_an_existing_output),
+        TEST(bad_input_is_named),
+        TEST(failures_of_the_machine_have_their_own_status),
+        TEST(help_lists_every_option),
+    };
+    const int status = run_on_each_configuration(on_each, COUNT(on_each));
+    return cmocka_run_group_tests(once, NULL, NULL) == 0 ? status : EXIT_FAILURE;
+}
