@@ -33,14 +33,15 @@ static bool read_topology(wf_placement *placement)
     return hwloc_topology_load(placement->topology) == 0;
 }
 
-/* The mask is the union over all threads, since OpenMP may have pinned the caller to one core. */
+/* The caller's mask, not the union over all threads: a GPU or MPI runtime may have widened those
+ * of its own threads beyond what the process was given. */
 static bool read_mask(wf_placement *placement)
 {
     hwloc_const_cpuset_t allowed = hwloc_topology_get_allowed_cpuset(placement->topology);
     hwloc_cpuset_t mask = placement->mask = hwloc_bitmap_alloc();
     if (!mask)
         return false;
-    if (hwloc_get_cpubind(placement->topology, mask, HWLOC_CPUBIND_PROCESS) != 0 ||
+    if (hwloc_get_cpubind(placement->topology, mask, HWLOC_CPUBIND_THREAD) != 0 ||
         !hwloc_bitmap_intersects(mask, allowed))
         hwloc_bitmap_fill(mask);
     return hwloc_bitmap_and(mask, mask, allowed) == 0;
