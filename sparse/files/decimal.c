@@ -1,0 +1,90 @@
+#include "decimal.h"
+
+#include <float.h>
+#include <stdbool.h>
+#include <stdlib.h>
+
+/* A significand of 64 bits holds every integer of 19 digits, and the powers of ten up to 10^27. */
+enum { EXACT_DIGITS = 19, EXACT_POWERS = 28 };
+static const bool has_wide_long_double = LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113;
+static const long double powers_of_ten[EXACT_POWERS] = {
+    1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
+    1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
+    1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+
+typedef struct {
+    uint64_t value;  /* meaningless beyond EXACT_DIGITS */
+    int significant; /* how many digits, leading zeros aside */
+} digit_run;
+
+static char *scan_sign(char *text, bool *negative)
+{
+    *negative = *text == '-';
+    return text + (*text == '-' || *text == '+');
+}
+
+/* Appends the digits at `text` to `run`. */
+static inline char *scan_digits(char *text, digit_run *run)
+{
+    while (run->significant == 0 && *text == '0')
+        text++;
+    const char *first = text;
+    for (; *text >= '0' && *text <= '9'; text++)
+        run->value = 10 * run->value + (uint64_t)(*text - '0');
+    run->significant += (int)(text - first);
+    return text;
+}
+
+char *wf_scan_integer(char *text, int64_t *value)
+{
+    bool negative = false;
+    digit_run run = {0};
+    char *first = scan_sign(text, &negative);
+    char *end = scan_digits(first, &run);
+    const bool fits = run.significant <= EXACT_DIGITS && run.value <= INT64_MAX;
+    const int64_t magnitude = fits ? (int64_t)run.value : INT64_MAX;
+    *value = negative ? -magnitude : magnitude;
+    return end > first ? end : NULL;
+}
+
+/* run * 10^exponent by one operation on exact operands, several times as fast as strtod. Rounding
+ * first to long double and then to double is right unless the first lands halfway between two
+ * doubles. False if strtod is needed. */
+static bool scale_exactly(digit_run run, int64_t exponent, double *value)
+{
+    if (!has_wide_long_double || run.significant > EXACT_DIGITS || exponent <= -EXACT_POWERS ||
+        exponent >= EXACT_POWERS)
+        return false;
+    const long double wide = exponent < 0 ? (long double)run.value / powers_of_ten[-exponent]
+                                          : (long double)run.value * powers_of_ten[exponent];
+    *value = (double)wide;
+    const long double mirrored = wide + (wide - *value); /* a double only if `wide` is halfway */
+    return mirrored == wide || mirrored != (double)mirrored;
+}
+
+char *wf_scan_real(char *text, locale_t c_locale, double *value)
+{
+    bool negative = false;
+    digit_run run = {0};
+    char *first = scan_sign(text, &negative);
+    char *point = scan_digits(first, &run);
+    char *end = *point == '.' ? scan_digits(point + 1, &run) : point;
+    const int64_t decimals = end > point ? end - point - 1 : 0;
+    if (point == first && decimals == 0)
+        return NULL;
+
+    char *letter = end;
+    int64_t exponent = 0;
+    if (*letter == 'e' || *letter == 'E' || *letter == 'd' || *letter == 'D') {
+        end = wf_scan_integer(letter + 1, &exponent);
+        if (!end)
+            return NULL;
+        if (*letter == 'd' || *letter == 'D')
+            *letter = 'E';
+    }
+    if (exponent < INT32_MIN || !scale_exactly(run, exponent - decimals, value))
+        *value = strtod_l(first, NULL, c_locale);
+    if (negative)
+        *value = -*value;
+    return end;
+}

@@ -1,0 +1,34 @@
+/* A growing list of matrix entries, and the triangle that symmetric storage leaves out of it. */
+#pragma once
+
+#include "input.h"
+
+typedef enum { WF_GENERAL, WF_SYMMETRIC, WF_SKEW_SYMMETRIC, WF_HERMITIAN } wf_symmetry;
+
+typedef struct {
+    int64_t count, capacity;
+    int parts;             /* doubles in a value: 1, or 2 if complex */
+    int32_t *row, *column; /* from 0 */
+    double *value;
+} wf_entries;
+
+/* Sets the capacity, which must be at least the count. */
+bool wf_entries_reserve(wf_entries *entries, int64_t capacity, const wf_input *input);
+
+/* Appends an entry for which there is room. */
+static inline void wf_entries_append(wf_entries *entries, int64_t row, int64_t column,
+                                     weft_complex value)
+{
+    const int64_t k = entries->count++;
+    entries->row[k] = (int32_t)row;
+    entries->column[k] = (int32_t)column;
+    entries->value[entries->parts * k] = value.re;
+    if (entries->parts == 2)
+        entries->value[2 * k + 1] = value.im;
+}
+
+/* Appends the mirror image of each entry off the diagonal. Fails if one is in the list already. */
+bool wf_entries_mirror(wf_entries *entries, wf_symmetry symmetry, const wf_input *input);
+
+/* Hands the arrays over as a COO matrix. */
+weft_arrays wf_entries_release(const wf_entries *entries, int64_t rows, int64_t cols);

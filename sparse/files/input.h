@@ -1,0 +1,39 @@
+/* A file being read, gzipped or not, and the failures that name a place in it. */
+#pragma once
+
+#include "failure.h"
+
+#include <zlib.h>
+
+/* The most rows, and the most columns, that the readers accept. */
+#define WF_MAX_DIMENSION INT32_MAX
+
+typedef struct {
+    const char *path;
+    int64_t line; /* that failures are blamed on, from 1; 0 in a binary file */
+    gzFile stream;
+    wf_failure *failure;
+} wf_input;
+
+bool wf_input_open(wf_input *input, const char *path, wf_failure *failure);
+void wf_input_close(wf_input *input);
+
+/* The next byte, left unread; -1 at the end or if it cannot be read. */
+int wf_input_peek(wf_input *input);
+
+/* Reads up to `size` bytes, at most INT_MAX. Returns how many: 0 at the end, -1 after a failure. */
+int64_t wf_input_read(wf_input *input, void *bytes, int64_t size);
+
+/* Records WEFT_BAD_FILE as "PATH:LINE: cause", and returns false. */
+__attribute__((format(printf, 2, 3))) bool wf_input_fail(const wf_input *input, const char *format,
+                                                         ...);
+
+/* Refuses a negative size, and one over WF_MAX_DIMENSION. */
+bool wf_input_check_shape(const wf_input *input, int64_t rows, int64_t cols);
+
+/* Gives *array, which may be NULL, room for `count` items. A failure leaves it as it was. */
+bool wf_input_resize(const wf_input *input, void **array, int64_t count, int64_t size);
+
+/* The capacity to follow `capacity` on the way to `promised` items. Arrays grow with the data that
+ * arrive, so that a false header cannot exhaust memory. */
+int64_t wf_next_capacity(int64_t capacity, int64_t promised);

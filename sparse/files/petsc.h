@@ -1,0 +1,55 @@
+/* PETSc's binary format: big-endian objects, one after another.
+ *
+ *     Vec          class, length, values
+ *     sparse Mat   class, rows, columns, entries, row lengths, column indices, values
+ *     dense Mat    class, rows, columns, -1, values row by row
+ *
+ * The widths of integers and values are those of the PETSc build that wrote the file, and are not
+ * recorded in it. */
+#pragma once
+
+#include "files.h"
+#include "input.h"
+#include "output.h"
+
+#include <endian.h>
+#include <string.h>
+
+enum { WF_PETSC_VEC = 1211214, WF_PETSC_MAT = 1211216, WF_PETSC_DENSE = -1 };
+
+/* The signed integer of 4 or 8 bytes at `bytes`. */
+static inline int64_t wf_petsc_integer(const unsigned char *bytes, int width)
+{
+    if (width == sizeof(uint32_t)) {
+        uint32_t narrow = 0;
+        memcpy(&narrow, bytes, sizeof narrow);
+        return (int32_t)be32toh(narrow);
+    }
+    uint64_t wide = 0;
+    memcpy(&wide, bytes, sizeof wide);
+    return (int64_t)be64toh(wide);
+}
+
+/* A file from the first object's values to its end. */
+typedef struct {
+    const unsigned char *bytes;
+    int64_t size;
+    int integer_width;
+    int64_t values;     /* of the first object */
+    int64_t rhs_length; /* that makes the next Vec a right-hand side; -1 if none does */
+} wf_petsc_tail;
+
+typedef struct {
+    int parts, part_width;    /* numbers in a value, and bytes in a number */
+    const unsigned char *rhs; /* its values in the tail, or NULL */
+} wf_petsc_scalars;
+
+/* Deduces the type of the values, and finds the right-hand side. */
+bool wf_petsc_deduce_scalars(const wf_petsc_tail *tail, const wf_input *input,
+                             wf_petsc_scalars *scalars);
+
+/* After a failure too, `file` holds what is to be freed. */
+bool wf_petsc_read(wf_input *input, wf_file *file);
+
+void wf_petsc_write_matrix(wf_output *output, const weft_arrays *csr);
+void wf_petsc_write_vector(wf_output *output, weft_type type, int64_t size, const void *values);

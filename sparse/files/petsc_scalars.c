@@ -1,0 +1,117 @@
+/* A PETSc file does not record the type of its values. Their width is the one after which the file
+ * ends or another object starts. Objects after the right-hand side are not examined: in PETSc's
+ * own sample files they have another type. */
+#include "petsc.h"
+
+#include "float_pairs.h"
+
+#include <inttypes.h>
+
+enum { FIRST_CLASS = 1211211, LAST_CLASS = 1211240 };
+
+/* What follows the values, in order of its weight as evidence: a length may agree by chance, a
+ * class number hardly. */
+typedef enum { NO_FIT, END_OF_FILE, NEXT_OBJECT } fit;
+
+/* The tail, on the assumption that values have a certain width. */
+typedef struct {
+    int width;
+    fit fit;
+    const unsigned char *rhs;
+    bool marked_as_doubles;
+} layout;
+
+/* The integer at `offset`, or -1 past the end. */
+static int64_t integer_at(const wf_petsc_tail *tail, int64_t offset)
+{
+    const int width = tail->integer_width;
+    return offset + width <= tail->size ? wf_petsc_integer(tail->bytes + offset, width) : -1;
+}
+
+static fit what_follows(const wf_petsc_tail *tail, int64_t offset, int64_t values, int width)
+{
+    if (values > (tail->size - offset) / width)
+        return NO_FIT;
+    const int64_t end = offset + values * width, class = integer_at(tail, end);
+    if (class >= FIRST_CLASS && class <= LAST_CLASS)
+        return NEXT_OBJECT;
+    return end == tail->size ? END_OF_FILE : NO_FIT;
+}
+
+static layout try_width(const wf_petsc_tail *tail, int width)
+{
+    layout trial = {.width = width, .fit = what_follows(tail, 0, tail->values, width)};
+    if (trial.fit != NEXT_OBJECT || integer_at(tail, tail->values * width) != WF_PETSC_VEC)
+        return trial;
+
+    const int64_t vec_offset = tail->values * width + 2 * tail->integer_width;
+    const int64_t length = integer_at(tail, vec_offset - tail->integer_width);
+    if (length == 0) {
+        trial.marked_as_doubles = vec_offset == tail->size; /* see petsc_write.c */
+    } else if (length < 0) {
+        trial.fit = NO_FIT;
+    } else if (length == tail->rhs_length) {
+        trial.rhs = tail->bytes + vec_offset;
+        if (what_follows(tail, vec_offset, length, width) == NO_FIT)
+            trial.fit = NO_FIT;
+    }
+    return trial;
+}
+
+static bool find_layout(const wf_petsc_tail *tail, const wf_input *input, layout *best)
+{
+    static const int widths[] = {8, 16, 4};
+    *best = (layout){.fit = NO_FIT};
+    for (size_t i = 0; i < sizeof widths / sizeof *widths; i++) {
+        const layout trial = try_width(tail, widths[i]);
+        const bool width_matters = tail->values > 0 || trial.rhs;
+        if (trial.fit > best->fit)
+            *best = trial;
+        else if (trial.fit == best->fit && trial.fit != NO_FIT && width_matters)
+            return wf_input_fail(input,
+                                 "the type of the values is ambiguous: widths of %d and of %d "
+                                 "bytes both fit the file; save it as Matrix Market",
+                                 best->width, trial.width);
+    }
+    return best->fit != NO_FIT ||
+           wf_input_fail(input,
+                         "the file is cut short or damaged: its last %" PRId64 " bytes are not "
+                         "%" PRId64 " values of 4, 8 or 16 bytes, then nothing or a whole object",
+                         tail->size, tail->values);
+}
+
+static void weigh_values(wf_pair_evidence *evidence, const unsigned char *bytes, int64_t count)
+{
+    for (int64_t k = 0; k < count && evidence->samples < WF_PAIR_SAMPLES; k++)
+        wf_pair_evidence_add(evidence, (uint64_t)wf_petsc_integer(bytes + 8 * k, 8));
+}
+
+static wf_pair_verdict judge_eight_byte_values(const wf_petsc_tail *tail, const layout *found)
+{
+    if (found->marked_as_doubles)
+        return WF_DOUBLES;
+    wf_pair_evidence evidence = {0};
+    weigh_values(&evidence, tail->bytes, tail->values);
+    if (found->rhs)
+        weigh_values(&evidence, found->rhs, tail->rhs_length);
+    return wf_pair_evidence_verdict(&evidence);
+}
+
+bool wf_petsc_deduce_scalars(const wf_petsc_tail *tail, const wf_input *input,
+                             wf_petsc_scalars *scalars)
+{
+    layout found;
+    if (!find_layout(tail, input, &found))
+        return false;
+    bool is_complex = found.width == 16;
+    if (found.width == 8) {
+        const wf_pair_verdict verdict = judge_eight_byte_values(tail, &found);
+        if (verdict == WF_DOUBTFUL)
+            return wf_input_fail(input, "the type of the values is ambiguous: they may be real "
+                                        "doubles or complex floats; save it as Matrix Market");
+        is_complex = verdict == WF_FLOAT_PAIRS;
+    }
+    const int parts = is_complex ? 2 : 1;
+    *scalars = (wf_petsc_scalars){parts, found.width / parts, found.rhs};
+    return true;
+}

@@ -1,0 +1,48 @@
+/* Reads a text file as lines of words, a buffer at a time.
+ *
+ * Lines end in LF, CRLF or CR. A comment runs from % or # to the end of its line. */
+#pragma once
+
+#include "input.h"
+
+#include <locale.h>
+
+typedef struct {
+    wf_input *input;
+    locale_t c_locale;
+    char *buffer;
+    char *cursor;    /* in the current line, which lies whole in the buffer; never at a blank */
+    char *lines_end; /* of the whole lines */
+    char *data_end;  /* of the part of a line that follows them */
+    bool at_end;     /* no line is left */
+} wf_text;
+
+/* A piece of the current line, to be printed with "%.*s". */
+typedef struct {
+    int length;
+    const char *start;
+} wf_word;
+
+/* Starts on the first line. Call wf_text_close after a failure too. */
+bool wf_text_open(wf_text *text, wf_input *input);
+void wf_text_close(wf_text *text);
+
+/* Move to the next line, and to the next line with more than a comment. Where there is none they
+ * succeed, and set `at_end`. */
+bool wf_text_next_line(wf_text *text);
+bool wf_text_next_record(wf_text *text);
+
+/* Whether the line has nothing left but perhaps a comment. */
+bool wf_text_line_is_done(const wf_text *text);
+
+/* The word at the cursor, even in a comment; empty at the end of the line. */
+wf_word wf_text_peek_word(const wf_text *text);
+wf_word wf_text_take_word(wf_text *text);
+
+/* Whether `word` is `lower_case` in any letter case. */
+bool wf_word_is(wf_word word, const char *lower_case);
+
+/* These fail with a message in which `what` names the item, such as "row index". */
+bool wf_text_take_integer(wf_text *text, const char *what, int64_t *value);
+bool wf_text_take_real(wf_text *text, const char *what, double *value);
+bool wf_text_expect_line_end(wf_text *text, const char *what);
