@@ -26,10 +26,10 @@ static int write_error(const char *path)
         return errno == ENOENT ? folder_error(path) : errno;
     if (S_ISDIR(file.st_mode))
         return EISDIR;
+    if (access(path, W_OK) != 0)
+        return errno;
     /* A regular file is replaced by a new one, which is made in the same folder. */
-    if (S_ISREG(file.st_mode))
-        return folder_error(path);
-    return access(path, W_OK) == 0 ? 0 : errno;
+    return S_ISREG(file.st_mode) ? folder_error(path) : 0;
 }
 
 bool output_is_writable(const char *path)
