@@ -28,7 +28,7 @@ find_package(Threads REQUIRED)
 find_package(ZLIB REQUIRED)
 find_package(PkgConfig REQUIRED)
 pkg_check_modules(StarPU REQUIRED IMPORTED_TARGET starpu-1.4)
-pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.0)
+pkg_check_modules(hwloc REQUIRED IMPORTED_TARGET hwloc>=2.1)
 include(cmake/Gpu.cmake)
 
 # A layer sees the headers of the layers that it links, and no others.

@@ -39,6 +39,7 @@
 #define hipHostRegister cudaHostRegister
 #define hipHostRegisterPortable cudaHostRegisterPortable
 #define hipHostUnregister cudaHostUnregister
+#define hipLaunchKernel cudaLaunchKernel
 #define hipMalloc cudaMalloc
 #define hipMallocFromPoolAsync cudaMallocFromPoolAsync
 #define hipMallocManaged cudaMallocManaged

@@ -1,0 +1,74 @@
+# Finds out from StarPU which GPU to build for, as one StarPU build holds one GPU driver. Defines:
+#   WEFT_GPU             "", "nvidia" or "amd"
+#   weft_gpu_runtime     a target for C code that calls the HIP runtime
+#   weft_compile_gpu()   compiles a HIP source to an object
+
+include(CheckSymbolExists)
+set(CMAKE_REQUIRED_INCLUDES ${StarPU_INCLUDE_DIRS})
+check_symbol_exists(STARPU_USE_CUDA starpu_config.h StarPU_HAS_CUDA)
+check_symbol_exists(STARPU_USE_HIP starpu_config.h StarPU_HAS_HIP)
+unset(CMAKE_REQUIRED_INCLUDES)
+
+add_library(weft_gpu_runtime INTERFACE)
+if(StarPU_HAS_CUDA OR (StarPU_HAS_HIP AND StarPU_CFLAGS MATCHES "HIP_PLATFORM_NVIDIA"))
+  set(WEFT_GPU nvidia)
+  set(WEFT_GPU_ARCH native CACHE STRING "GPU architectures, such as sm_90")
+  find_package(CUDAToolkit REQUIRED)
+  set(gpu_compiler ${CUDAToolkit_NVCC_EXECUTABLE})
+  set(gpu_flags -x cu -DWF_GPU_NVIDIA -lineinfo -Xcompiler=-fPIC,-fvisibility=hidden
+                -diag-suppress=177) # each variant leaves some kernels unused
+  if(WEFT_WERROR)
+    list(APPEND gpu_flags -Werror=all-warnings)
+  endif()
+  foreach(arch IN LISTS WEFT_GPU_ARCH)
+    string(REPLACE sm_ compute_ virtual ${arch})
+    if(arch STREQUAL virtual)
+      list(APPEND gpu_flags -arch=${arch})
+    else()
+      list(APPEND gpu_flags -gencode=arch=${virtual},code=${arch})
+    endif()
+  endforeach()
+  target_compile_definitions(weft_gpu_runtime INTERFACE WF_GPU WF_GPU_NVIDIA)
+  target_link_libraries(weft_gpu_runtime INTERFACE CUDA::cudart stdc++)
+elseif(StarPU_HAS_HIP)
+  set(WEFT_GPU amd)
+  set(WEFT_GPU_ARCH gfx90a CACHE STRING "GPU architectures, such as gfx90a")
+  # CMake's HIP language does not find a distribution's ROCm, so hipcc is called directly.
+  set(rocm $ENV{ROCM_PATH} /opt/rocm)
+  find_program(WEFT_HIPCC hipcc HINTS ${rocm} PATH_SUFFIXES bin REQUIRED)
+  find_path(WEFT_HIP_INCLUDE hip/hip_runtime_api.h HINTS ${rocm} PATH_SUFFIXES include REQUIRED)
+  find_library(WEFT_HIP_LIBRARY amdhip64 HINTS ${rocm} PATH_SUFFIXES lib REQUIRED)
+  set(gpu_compiler ${WEFT_HIPCC})
+  list(TRANSFORM WEFT_GPU_ARCH PREPEND --offload-arch= OUTPUT_VARIABLE gpu_flags)
+  list(APPEND gpu_flags -x hip -fPIC -fvisibility=hidden -Wall -Wno-unused-function)
+  if(WEFT_WERROR)
+    list(APPEND gpu_flags -Werror)
+  endif()
+  target_compile_definitions(weft_gpu_runtime INTERFACE WF_GPU __HIP_PLATFORM_AMD__=)
+  target_include_directories(weft_gpu_runtime SYSTEM INTERFACE ${WEFT_HIP_INCLUDE})
+  target_link_libraries(weft_gpu_runtime INTERFACE ${WEFT_HIP_LIBRARY} stdc++)
+else()
+  set(WEFT_GPU "")
+endif()
+if(WEFT_GPU)
+  target_include_directories(weft_gpu_runtime INTERFACE ${PROJECT_SOURCE_DIR}/kernels/gpu)
+  message(STATUS "Weft: building for ${WEFT_GPU} GPUs (${WEFT_GPU_ARCH}) and the CPU")
+else()
+  message(STATUS "Weft: building for the CPU alone, as this StarPU has no GPU driver")
+endif()
+
+# Compiles SOURCE with DEFINITIONS (a list) and adds the object, NAME.o, to TARGET.
+function(weft_compile_gpu target name source definitions)
+  set(object ${CMAKE_CURRENT_BINARY_DIR}/${name}.o)
+  list(TRANSFORM definitions PREPEND -D)
+  add_custom_command(
+    OUTPUT ${object}
+    COMMAND ${gpu_compiler} -std=c++17 -O3 ${gpu_flags} ${definitions}
+            -I${CMAKE_CURRENT_SOURCE_DIR} -MD -MF ${object}.d
+            -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
+    DEPENDS ${source}
+    DEPFILE ${object}.d
+    COMMENT "Building GPU object ${name}.o"
+    VERBATIM)
+  target_sources(${target} PRIVATE ${object})
+endfunction()

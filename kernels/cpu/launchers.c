@@ -1,0 +1,23 @@
+/* The CPU launchers of one variant. */
+
+/* One binary serves every x86-64 machine: the loader picks the AVX2 copy where it can. */
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#define VECTORISED __attribute__((target_clones("avx2", "default")))
+#else
+#define VECTORISED
+#endif
+
+#define BACKEND cpu
+#define LAUNCHER(name, shape, sums, conclusion)                                                    \
+    VECTORISED static int launch_##name(const wf_launch *launch, const void *operands)             \
+    {                                                                                              \
+        const name##_operands record = *(const name##_operands *)operands;                         \
+        if (is_stopped(launch))                                                                    \
+            return 0;                                                                              \
+        run_##shape(launch, &record, step_##name, sums);                                           \
+        if (launch->conclude)                                                                      \
+            conclusion(&record, launch->totals);                                                   \
+        return 0;                                                                                  \
+    }
+
+#include "launchers.h"

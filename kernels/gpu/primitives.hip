@@ -1,0 +1,79 @@
+/* The primitives on a GPU, from CUB or rocPRIM. With no scratch, a call only reports its need. */
+#include "gpu_runtime.h"
+
+#ifdef WF_GPU_NVIDIA
+#include <cub/device/device_radix_sort.cuh>
+#include <cub/device/device_scan.cuh>
+#else
+#include <cstring>
+#include <rocprim/rocprim.hpp>
+#endif
+
+#include "backend.h"
+#include "operands.h"
+
+static hipError_t scan(const scan_operands *operands, size_t *bytes, size_t count,
+                       hipStream_t stream)
+{
+    int64_t *values = operands->values;
+#ifdef WF_GPU_NVIDIA
+    return cub::DeviceScan::ExclusiveSum(operands->scratch, *bytes, values, values, count, stream);
+#else
+    return rocprim::exclusive_scan(operands->scratch, *bytes, values, values, (int64_t)0, count,
+                                   rocprim::plus<int64_t>(), stream);
+#endif
+}
+
+static hipError_t sort(const sort_operands *operands, size_t *bytes, size_t count,
+                       hipStream_t stream)
+{
+#ifdef WF_GPU_NVIDIA
+    cub::DoubleBuffer<uint64_t> key(operands->key, operands->spare_key);
+    cub::DoubleBuffer<int64_t> tag(operands->tag, operands->spare_tag);
+    hipError_t error = cub::DeviceRadixSort::SortPairs(operands->scratch, *bytes, key, tag, count,
+                                                       0, operands->bits, stream);
+    const void *sorted_key = key.Current(), *sorted_tag = tag.Current();
+#else
+    if (count > UINT32_MAX) /* rocPRIM 5 counts in 32 bits */
+        return hipErrorInvalidValue;
+    rocprim::double_buffer<uint64_t> key(operands->key, operands->spare_key);
+    rocprim::double_buffer<int64_t> tag(operands->tag, operands->spare_tag);
+    hipError_t error = rocprim::radix_sort_pairs(operands->scratch, *bytes, key, tag, count, 0,
+                                                 operands->bits, stream);
+    const void *sorted_key = key.current(), *sorted_tag = tag.current();
+#endif
+    if (error == hipSuccess && sorted_key != operands->key)
+        error = hipMemcpyAsync(operands->key, sorted_key, count * sizeof(uint64_t),
+                               hipMemcpyDeviceToDevice, stream);
+    if (error == hipSuccess && sorted_tag != operands->tag)
+        error = hipMemcpyAsync(operands->tag, sorted_tag, count * sizeof(int64_t),
+                               hipMemcpyDeviceToDevice, stream);
+    return error;
+}
+
+size_t wf_gpu_scratch_bytes(wf_kernel primitive, int64_t items)
+{
+    const scan_operands no_scan = {};
+    const sort_operands no_sort = {64};
+    size_t bytes = 0;
+    /* A query that fails leaves 0; the launch then fails too, and reports why. */
+    (void)(primitive == WF_KERNEL_scan ? scan(&no_scan, &bytes, items, NULL)
+                                       : sort(&no_sort, &bytes, items, NULL));
+    return bytes;
+}
+
+int wf_gpu_scan(const wf_launch *launch, const void *operands)
+{
+    size_t bytes = wf_gpu_scratch_bytes(WF_KERNEL_scan, launch->items);
+    return scan((const scan_operands *)operands, &bytes, launch->items,
+                (hipStream_t)launch->stream);
+}
+
+int wf_gpu_sort(const wf_launch *launch, const void *operands)
+{
+    size_t bytes = wf_gpu_scratch_bytes(WF_KERNEL_sort, launch->items);
+    if (launch->items == 0)
+        return hipSuccess;
+    return sort((const sort_operands *)operands, &bytes, launch->items,
+                (hipStream_t)launch->stream);
+}

@@ -1,0 +1,68 @@
+/* How the layers above start a kernel. */
+#pragma once
+
+#include "records.h"
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum {
+#define ROW(name, ...) WF_KERNEL_##name,
+#define PRIMITIVE ROW
+#include "kernel_table.def"
+    WF_KERNEL_COUNT
+} wf_kernel;
+
+/* The types that a kernel is compiled for. In the last two, `source` is double and `scalar` float.
+ * Kernels of the index family are found under WF_INDEX. */
+typedef enum {
+    WF_DOUBLE,
+    WF_FLOAT,
+    WF_COMPLEX_DOUBLE,
+    WF_COMPLEX_FLOAT,
+    WF_DOUBLE_TO_FLOAT,
+    WF_COMPLEX_DOUBLE_TO_FLOAT,
+    WF_VARIANT_COUNT,
+    WF_INDEX = WF_DOUBLE
+} wf_variant;
+
+enum {
+    WF_MOST_SUMS = 8,     /* of one group of one kernel */
+    WF_MOST_BLOCKS = 4096 /* of a GPU kernel that sums */
+};
+
+typedef struct {
+    int64_t items;
+    int groups;      /* a strip kernel sweeps the items once per group, each with its own sums */
+    bool backward;   /* a GPU starts at the last item, where the previous kernel left the cache */
+    const int *stop; /* unless NULL, the kernel does nothing when this is not 0 */
+
+    /* totals = the `earlier_sets` sets of sums in `earlier`, in order, plus this launch's sums.
+     * With no `totals`, sums are dropped. */
+    wf_number *totals;
+    const wf_number *earlier;
+    int earlier_sets;
+    bool conclude; /* the totals are complete: run the kernel's conclusion */
+
+    /* GPU only */
+    void *stream;
+    int processors;
+    wf_number *block_sums; /* room for WF_MOST_BLOCKS * WF_MOST_SUMS */
+    unsigned *arrivals;    /* 0 between launches */
+} wf_launch;
+
+/* `operands` is the record that the kernel's row describes. Returns 0 or a HIP error code. */
+typedef int (*wf_launcher)(const wf_launch *launch, const void *operands);
+
+/* NULL where the kernel's family lacks the variant. */
+wf_launcher wf_find_launcher(bool on_gpu, wf_kernel kernel, wf_variant variant);
+
+/* The bytes of `scratch` that a primitive needs. */
+size_t wf_scratch_bytes(bool on_gpu, wf_kernel primitive, int64_t items);
+
+#ifdef __cplusplus
+}
+#endif

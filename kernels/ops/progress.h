@@ -1,0 +1,30 @@
+/* The stopping test that every Krylov method applies on the device.
+ *
+ * The methods' kernels share their names: they improve u towards A u = r, keep r as the residual,
+ * and precondition with diag(m), or with nothing if there is no m. */
+#pragma once
+
+#include "product.h"
+#include "vector.h"
+
+KERNEL void start_progress(item_work item, wf_progress initial, wf_progress *progress)
+{
+    progress[item] = initial;
+}
+
+/* Counts an iteration that left this squared residual norm. `trouble` is what stops the method
+ * from going on, if anything; it does not matter once the residual is small enough. */
+KERNEL void count_iteration(wf_progress *progress, double estimate, wf_stop trouble)
+{
+    wf_progress now = *progress;
+    now.iterations++;
+    now.estimate = estimate;
+    now.peak = fmax(now.peak, estimate);
+    if (!(estimate <= now.ceiling))
+        now.stop = WF_BLEW_UP;
+    else if (trouble != WF_RUNNING && estimate > now.goal)
+        now.stop = trouble;
+    else if (estimate <= fmax(now.goal, now.drop * now.peak) || now.iterations >= now.limit)
+        now.stop = WF_CHECK;
+    *progress = now;
+}

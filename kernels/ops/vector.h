@@ -1,0 +1,105 @@
+/* Kernels on vectors. */
+#pragma once
+
+#include "operands.h"
+#include "shapes.h"
+
+KERNEL void clear(strip_work strip, uint64_t *restrict words)
+{
+    FOR_STRIP (i, strip)
+        words[i] = 0;
+}
+
+KERNEL void fill(strip_work strip, wf_number value, scalar *restrict y)
+{
+    FOR_STRIP (i, strip)
+        y[i] = (scalar)from_number(value);
+}
+
+KERNEL void copy(strip_work strip, const scalar *restrict x, scalar *restrict y)
+{
+    FOR_STRIP (i, strip)
+        y[i] = x[i];
+}
+
+KERNEL void gather(strip_work strip, const int32_t *restrict index, const scalar *restrict x,
+                   scalar *restrict y)
+{
+    FOR_STRIP (i, strip)
+        y[i] = x[index[i]];
+}
+
+/* Entry i of diag(d) x, where no d means the identity. */
+KERNEL scalar times_diagonal(const scalar *restrict d, int64_t i, scalar x)
+{
+    return d ? d[i] * x : x;
+}
+
+/* y = diag(d) x */
+KERNEL void multiply(strip_work strip, const scalar *restrict d, const scalar *restrict x,
+                     scalar *restrict y)
+{
+    FOR_STRIP (i, strip)
+        y[i] = times_diagonal(d, i, x[i]);
+}
+
+/* y = noise in [-1, 1) times sqrt(factor |weight|). The noise depends on the global index alone. */
+KERNEL void randomize(item_work i, uint64_t seed, int64_t first, double factor,
+                      const scalar *weight, scalar *y)
+{
+    const uint64_t noise = scramble(scramble(seed) + (uint64_t)(first + i));
+    const double size = weight ? sqrt(factor * magnitude((wide)weight[i])) : 1;
+    y[i] = (scalar)make_wide(size * (ldexp((double)(noise >> 11), -52) - 1), 0);
+}
+
+/* y = factor x, rounded once */
+KERNEL void convert(strip_work strip, double factor, const source *restrict x, scalar *restrict y)
+{
+    FOR_STRIP (i, strip)
+        y[i] = (scalar)((wide)x[i] * factor);
+}
+
+/* x += 2^exponent u, in two factors, as the power alone may be out of range */
+KERNEL void correct(strip_work strip, int exponent, const scalar *restrict u, source *restrict x)
+{
+    const double half = ldexp(1.0, exponent / 2), rest = ldexp(1.0, exponent - exponent / 2);
+    FOR_STRIP (i, strip)
+        x[i] = (source)((wide)x[i] + (wide)u[i] * half * rest);
+}
+
+/* The 2-norm by Blue's method (ACM TOMS 4, 1978): very small and very large parts are scaled into
+ * sums of their own, so that no square underflows or overflows. */
+enum { SMALL_SUM, MIDDLE_SUM, LARGE_SUM, NOT_FINITE_SUM };
+#define SMALL_PART 0x1p-500
+#define LARGE_PART 0x1p+480
+#define RESCALE 0x1p+600
+
+KERNEL void add_square(strip_work strip, int64_t i, double part)
+{
+    const bool is_small = fabs(part) < SMALL_PART, is_large = fabs(part) > LARGE_PART;
+    const double small = (is_small ? part : 0) * RESCALE, large = (is_large ? part : 0) / RESCALE;
+    const double middle = is_small || is_large ? 0 : part;
+    add_to_sum(strip, SMALL_SUM, i, small * small);
+    add_to_sum(strip, MIDDLE_SUM, i, middle * middle);
+    add_to_sum(strip, LARGE_SUM, i, large * large);
+}
+
+/* Finds ||x||, and whether `other`, if given, is finite. */
+KERNEL void measure(strip_work strip, const scalar *restrict x, const scalar *restrict other)
+{
+    FOR_STRIP (i, strip) {
+        add_square(strip, i, real_part((wide)x[i]));
+        if (WF_COMPLEX)
+            add_square(strip, i, imaginary_part((wide)x[i]));
+        if (other)
+            add_to_sum(strip, NOT_FINITE_SUM, i, is_finite((wide)other[i]) ? 0.0 : 1.0);
+    }
+}
+
+KERNEL void conclude_measure(const measure_operands *operands, const wf_number *totals)
+{
+    const double small = sqrt(totals[SMALL_SUM].re) / RESCALE;
+    const double large = sqrt(totals[LARGE_SUM].re) * RESCALE;
+    operands->result->norm = hypot(hypot(small, sqrt(totals[MIDDLE_SUM].re)), large);
+    operands->result->other_is_finite = totals[NOT_FINITE_SUM].re == 0;
+}

@@ -1,0 +1,88 @@
+/* What a kernel is handed, by shape. cpu/iterate.h and gpu/iterate.h do the iterating. */
+#pragma once
+
+#include "launch.h"
+#include "scalar.h"
+
+/* One item, for one thread. */
+typedef int64_t item_work;
+
+/* One entry of a CSR matrix. Threads share entries, not rows, so a long row costs nothing extra. */
+typedef struct {
+    int64_t index, row;
+    int64_t row_begin, row_end;
+} entry_work;
+
+/* The first operands of a kernel of that shape. */
+typedef struct {
+    int64_t rows;
+    const int64_t *start;
+} csr_rows;
+
+/* Up to STRIP_ITEMS items, STRIP_STRIDE apart, to visit with FOR_STRIP. On a CPU they are
+ * adjacent, and the loop is vectorised. On a GPU they are a block apart, and the loop is unrolled
+ * so that their loads are in flight together. */
+typedef struct {
+    int64_t first;
+    int count;
+    int group;
+    wide *sums;
+} strip_work;
+
+/* One item, shared by TEAM_SIZE threads that can add up their parts with team_sum. */
+typedef struct {
+    int64_t item;
+    int member;
+    wide *sums;
+} team_work;
+
+/* The same, with one thread per row of a slice on a GPU. */
+typedef team_work slice_work;
+
+typedef void (*item_step)(const void *operands, item_work item);
+typedef void (*entry_step)(const void *operands, entry_work entry);
+typedef void (*strip_step)(const void *operands, strip_work strip);
+typedef void (*team_step)(const void *operands, team_work team);
+
+KERNEL bool is_stopped(const wf_launch *launch)
+{
+    return launch->stop && *launch->stop;
+}
+
+/* Stores total `which` of `count`, given this launch's part of it. */
+KERNEL void store_total(const wf_launch *launch, int which, int count, wide own)
+{
+    wide total = 0;
+    for (int set = 0; set < launch->earlier_sets; set++)
+        total += from_number(launch->earlier[set * count + which]);
+    launch->totals[which] = to_number(total + own);
+}
+
+#if WF_ON_GPU
+#include "gpu/iterate.h"
+#else
+#include "cpu/iterate.h"
+#endif
+
+/* The position of item i in its strip. */
+KERNEL int64_t slot_of(strip_work strip, int64_t i)
+{
+    return (i - strip.first) / STRIP_STRIDE;
+}
+
+KERNEL void add_to_sum(strip_work strip, int which, int64_t i, wide term)
+{
+    *sum_at(strip.sums, which, slot_of(strip, i)) += term;
+}
+
+KERNEL void note_first(wf_first *noted, int64_t position)
+{
+    raise_to(noted, ~(uint64_t)position);
+}
+
+/* Threads may race to raise a flag; looking first spares the memory system their stores. */
+KERNEL void raise_flag(int *flag)
+{
+    if (!*flag)
+        *flag = 1;
+}

@@ -1,0 +1,216 @@
+/* The one driver, which owns the verdict. Methods only propose: after each of their runs it
+ * recomputes b - A x from the user's matrix, in the user's precision, and decides what follows. */
+#include "solver.h"
+
+#include <math.h>
+
+enum {
+    DEFAULT_ITERATIONS = 10000, /* of each recipe */
+    MOST_FRUITLESS_RUNS = 4,
+    MOST_FRUITLESS_MIXED_RUNS = 2
+};
+
+/* A recurrence has drifted if the true residual is this much larger. */
+static const double most_drift = 2;
+/* Float that has drifted is kept only if the run still left no more than this of the residual. */
+static const double least_mixed_gain = 0.02;
+/* A run bears fruit if it leaves this much of the best residual: after trouble, and in a cycle. */
+static const double least_gain_after_trouble = 0.9, least_gain_of_cycle = 1 - 1e-6;
+
+typedef struct {
+    weft_solver *solver;
+    const wf_array *b;
+    wf_array *x;
+    double goal;
+    double norm;      /* of the solver's `residual`, b - A x; infinite unless both are finite */
+    double best_norm; /* of the residual of the solver's `best` */
+    weft_result *result;
+} solve;
+
+static weft_context *context_of(const solve *s)
+{
+    return s->solver->matrix->context;
+}
+
+static void copy(const solve *s, const wf_array *from, wf_array *to)
+{
+    const weft_matrix *matrix = s->solver->matrix;
+    WF_RECORD(context_of(s)->now, copy, wf_variant_of(matrix->type), &matrix->rows.count, .x = from,
+              .y = to);
+}
+
+static wf_measure measure(const solve *s, const wf_array *vector, const wf_array *other)
+{
+    const weft_matrix *matrix = s->solver->matrix;
+    return wf_measure_of(context_of(s), matrix->type, &matrix->rows.count, vector, other,
+                         s->solver->measure);
+}
+
+static void find_residual(solve *s)
+{
+    wf_array *residual = s->solver->residual;
+    copy(s, s->b, residual);
+    wf_record_product(context_of(s)->now, wf_exact_operator(s->solver->matrix),
+                      (wf_product){.alpha = {-1, 0}, .x = s->x, .beta = {1, 0}, .y = residual});
+    const wf_measure found = measure(s, residual, s->x);
+    s->norm = found.other_is_finite && isfinite(found.norm) ? found.norm : INFINITY;
+}
+
+static bool has_converged(const solve *s)
+{
+    return s->norm <= s->goal && isfinite(s->norm);
+}
+
+static void keep_if_best(solve *s)
+{
+    if (s->norm < s->best_norm) {
+        copy(s, s->x, s->solver->best);
+        s->best_norm = s->norm;
+    }
+}
+
+static void return_to_best(solve *s)
+{
+    if (s->norm > s->best_norm) {
+        copy(s, s->solver->best, s->x);
+        find_residual(s);
+    }
+}
+
+static weft_reason reason_for(wf_stop stop)
+{
+    switch (stop) {
+    case WF_BROKE_DOWN:
+        return WEFT_BREAKDOWN;
+    case WF_MET_INDEFINITE:
+        return WEFT_INDEFINITE;
+    case WF_BLEW_UP:
+        return WEFT_DIVERGED;
+    default:
+        return WEFT_STAGNATED;
+    }
+}
+
+static wf_run_outcome run(solve *s, wf_recipe recipe, bool resume, int64_t limit)
+{
+    const wf_run_request request = {resume, s->norm, s->goal, limit - s->result->iterations};
+    wf_run_outcome outcome = wf_attempt_run(s->solver->attempt, request, s->solver->residual, s->x);
+    s->result->iterations += outcome.iterations;
+    s->result->float_iterations += recipe.is_mixed ? outcome.iterations : 0;
+    find_residual(s);
+    if (!isfinite(s->norm))
+        outcome.stop = WF_BLEW_UP;
+    return outcome;
+}
+
+/* Runs a recipe until x is a solution, the iterations reach `limit`, or there is no hope in it. */
+static weft_reason follow(solve *s, wf_recipe recipe, int64_t limit)
+{
+    const bool resumes = recipe.method->resumes;
+    int fruitless = 0;
+    for (bool resume = false; !wf_failed(context_of(s));) {
+        const double before = s->norm;
+        const wf_run_outcome outcome = run(s, recipe, resume, limit);
+        if (has_converged(s))
+            return WEFT_CONVERGED;
+
+        const bool is_sound = outcome.stop == WF_CHECK && s->norm <= most_drift * outcome.estimate;
+        const bool had_trouble = !is_sound || outcome.estimate <= s->goal;
+        const double least_gain = had_trouble ? least_gain_after_trouble : least_gain_of_cycle;
+        if (s->norm < least_gain * s->best_norm)
+            fruitless = 0;
+        else if (had_trouble || !resumes)
+            fruitless++;
+        keep_if_best(s);
+
+        if (outcome.stop == WF_MET_INDEFINITE || outcome.stop == WF_BLEW_UP)
+            return reason_for(outcome.stop);
+        if (s->result->iterations >= limit)
+            return WEFT_ITERATION_LIMIT;
+        if (fruitless >= (recipe.is_mixed ? MOST_FRUITLESS_MIXED_RUNS : MOST_FRUITLESS_RUNS) ||
+            (recipe.is_mixed && !is_sound && s->norm > least_mixed_gain * before))
+            return reason_for(outcome.stop);
+        resume = resumes && is_sound;
+    }
+    return WEFT_STAGNATED;
+}
+
+/* Each recipe starts from the best x so far. At the iteration limit x is the last iterate, which
+ * CG has brought nearest to the solution even where its residual is not the least. */
+static weft_reason try_recipes(solve *s)
+{
+    weft_solver *solver = s->solver;
+    const int64_t max_it = solver->options.max_it;
+    weft_reason reason = WEFT_STAGNATED;
+    keep_if_best(s);
+    for (int tried = 0; tried < solver->recipe_count; tried++) {
+        const int index = (solver->first_recipe + tried) % solver->recipe_count;
+        if (max_it && s->result->iterations >= max_it)
+            break;
+        return_to_best(s);
+        if (!wf_solver_prepare(solver, index))
+            break;
+        s->result->ksp = solver->recipes[index].method->name;
+        reason = follow(s, solver->recipes[index],
+                        max_it ? max_it : s->result->iterations + DEFAULT_ITERATIONS);
+        if (reason == WEFT_CONVERGED) {
+            solver->first_recipe = index;
+            return reason;
+        }
+    }
+    if (reason != WEFT_ITERATION_LIMIT)
+        return_to_best(s);
+    return reason;
+}
+
+static void solve_system(solve *s)
+{
+    const weft_matrix *matrix = s->solver->matrix;
+    const wf_options *options = &s->solver->options;
+    wf_failure *failure = &matrix->context->failure;
+    const double b_norm = measure(s, s->b, NULL).norm;
+    if (!isfinite(b_norm)) {
+        wf_fail(failure, WEFT_BAD_ARGUMENT, "the right-hand side b, or its norm, is not finite");
+        return;
+    }
+    if (b_norm == 0) {
+        WF_RECORD(matrix->context->now, fill, wf_variant_of(matrix->type), &matrix->rows.count,
+                  .y = s->x);
+        return;
+    }
+
+    s->goal = fmax(options->rtol * b_norm, options->atol);
+    find_residual(s);
+    if (!isfinite(s->norm))
+        wf_fail(failure, WEFT_BAD_ARGUMENT, "the first guess x, or A x, is not finite");
+    else if (!has_converged(s))
+        s->result->reason = try_recipes(s);
+    s->result->residual = s->norm / b_norm;
+}
+
+weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *x,
+                              weft_result *result)
+{
+    if (!solver || !result)
+        return wf_refuse("weft_solver_solve: %s is NULL", solver ? "result" : "solver");
+    const weft_matrix *matrix = solver->matrix;
+    weft_context *context = matrix->context;
+    *result = (weft_result){.reason = WEFT_CONVERGED,
+                            .ksp = solver->recipes[solver->first_recipe].method->name,
+                            .pc = solver->preconditioner.name,
+                            .setup_seconds = solver->setup_seconds};
+    wf_enter(context);
+    wf_wait(context);
+    const double began = wf_seconds();
+    if (b && b == x)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "b and x are the same vector");
+    else if (wf_vector_adopt(b, "b", context, matrix->type, &matrix->rows) &&
+             wf_vector_adopt(x, "x", context, matrix->type, &matrix->rows))
+        solve_system(&(solve){.solver = solver, .b = b->values, .x = x->values,
+                              .best_norm = INFINITY, .result = result});
+    if (!wf_wait(context))
+        result->reason = WEFT_BREAKDOWN; /* so that a failed call never looks converged */
+    result->converged = result->reason == WEFT_CONVERGED;
+    result->solve_seconds = wf_seconds() - began;
+    return wf_finish(context);
+}

@@ -1,0 +1,60 @@
+#include "method.h"
+
+#include <stdlib.h>
+
+static const wf_method *const registry[] = {&wf_cg, &wf_gmres, &wf_bicgstab, NULL};
+
+const wf_method *wf_method_named(const char *choice)
+{
+    const wf_method *const *method = registry;
+    while (*method && !wf_chose(choice, (*method)->name))
+        method++;
+    return *method;
+}
+
+typedef struct wf_kept {
+    wf_array *array;
+    struct wf_kept *earlier;
+} wf_kept;
+
+wf_array *wf_system_keep(wf_system *system, wf_array *array)
+{
+    wf_kept *kept = wf_allocate(&system->context->failure, 1, sizeof *kept);
+    if (!kept) {
+        wf_array_destroy(array);
+        return NULL;
+    }
+    *kept = (wf_kept){array, system->kept};
+    system->kept = kept;
+    return array;
+}
+
+wf_array *wf_system_vector(wf_system *system)
+{
+    return wf_system_keep(system,
+                          wf_array_create(system->context, system->rows, wf_size_of(system->type)));
+}
+
+wf_array *wf_system_records(wf_system *system, int64_t count, int64_t size)
+{
+    const wf_extent each = wf_each(system->context, count);
+    return wf_system_keep(system, wf_array_zeros(system->context, &each, size));
+}
+
+void wf_system_release(wf_system *system)
+{
+    while (system->kept) {
+        wf_kept *kept = system->kept;
+        system->kept = kept->earlier;
+        wf_array_destroy(kept->array);
+        free(kept);
+    }
+}
+
+void wf_system_multiply(wf_graph *graph, const wf_system *system, const wf_array *x, wf_array *y,
+                        const wf_array *w, wf_array *dots)
+{
+    wf_record_product(
+        graph, system->a,
+        (wf_product){.alpha = {system->a_factor, 0}, .x = x, .y = y, .w = w, .dots = dots});
+}

@@ -1,0 +1,55 @@
+/* What a Krylov method is to the driver.
+ *
+ * A method improves u, from 0, towards A u = r, until the stopping test on the device fires. That
+ * is a run. The driver then adds u to x, checks the true residual, and may start another. */
+#pragma once
+
+#include "product.h"
+
+/* The system that a method sees: scaled so that A and r are near 1, and perhaps in float. */
+typedef struct {
+    weft_context *context;
+    const wf_extent *rows;
+    weft_type type;
+    wf_variant variant;
+    int restart;
+
+    const wf_operator *a;
+    double a_factor;
+    const wf_array *m; /* the preconditioner diag(m), or NULL */
+    wf_array *r, *u;
+    wf_array *progress; /* a wf_progress */
+
+    int most_groups; /* of any call in an iteration, if over 1; set by the method */
+    struct wf_kept *kept;
+} wf_system;
+
+typedef struct {
+    const char *name;
+    size_t size;  /* of `self`, which starts zeroed */
+    bool resumes; /* a run can keep the last one's directions; if not, a run is one cycle */
+
+    void (*create)(void *self, wf_system *system);
+    void (*start)(void *self, const wf_system *system, bool resume);
+    void (*iterate)(void *self, wf_system *system, wf_graph *loop);
+    void (*finish)(void *self, const wf_system *system); /* completes u; may be NULL */
+} wf_method;
+
+extern const wf_method wf_cg, wf_bicgstab, wf_gmres;
+
+/* `choice` is a value of the option ksp. NULL for auto. */
+const wf_method *wf_method_named(const char *choice);
+
+/* Arrays that last as long as the system: any, a vector, and `count` cleared records. */
+wf_array *wf_system_keep(wf_system *system, wf_array *array);
+wf_array *wf_system_vector(wf_system *system);
+wf_array *wf_system_records(wf_system *system, int64_t count, int64_t size);
+void wf_system_release(wf_system *system);
+
+/* y = A x. If `w` is given, `dots` (two wf_number) gets w^H y and y^H y. */
+void wf_system_multiply(wf_graph *graph, const wf_system *system, const wf_array *x, wf_array *y,
+                        const wf_array *w, wf_array *dots);
+
+/* Records a kernel over the system's rows, in its type. */
+#define WF_SWEEP(graph, system, name, ...)                                                         \
+    WF_RECORD(graph, name, (system)->variant, (system)->rows, __VA_ARGS__)

@@ -1,0 +1,166 @@
+/* Matrices from the caller's CSR or COO arrays: checking them, and dealing rows to the lanes. */
+#include "assembly.h"
+
+/* A row costs a lane about as much in vector operations as this many entries do in products. */
+enum { ROW_WEIGHT = 6 };
+
+static int64_t index_size(const weft_arrays *arrays)
+{
+    return arrays->index_type == WEFT_INT64 ? sizeof(int64_t) : sizeof(int32_t);
+}
+
+/* Invalid starts are forced into range here, and refused when the lanes import them. */
+static int64_t start_of(const weft_arrays *csr, int64_t row, int64_t least)
+{
+    const int64_t start = csr->index_type == WEFT_INT64 ? ((const int64_t *)csr->row)[row]
+                                                        : ((const int32_t *)csr->row)[row];
+    if (start < least + csr->index_base)
+        return least;
+    return start - csr->index_base < csr->entries ? start - csr->index_base : csr->entries;
+}
+
+/* Gives the lanes equal work. Several lanes are CPU workers, so `csr` is then in host memory. */
+static wf_layout balance_rows(const weft_context *context, const weft_arrays *csr)
+{
+    const double work = (double)csr->entries + ROW_WEIGHT * (double)csr->rows;
+    wf_extent first = {{0}};
+    for (int lane = 1; lane < context->lanes; lane++) {
+        int64_t low = first.of[lane - 1], high = csr->rows;
+        while (low < high) {
+            const int64_t middle = (low + high) / 2;
+            if ((double)(start_of(csr, middle, 0) + ROW_WEIGHT * middle) < work * lane / context->lanes)
+                low = middle + 1;
+            else
+                high = middle;
+        }
+        first.of[lane] = low;
+    }
+    const wf_layout balanced = wf_layout_from(context, csr->rows, &first);
+    FOR_LANES (lane, context)
+        if (balanced.count.of[lane] > WF_MOST_PER_LANE)
+            return wf_layout_even(context, csr->rows);
+    return balanced;
+}
+
+static const void *advance(const void *array, int64_t bytes)
+{
+    return array ? (const char *)array + bytes : NULL;
+}
+
+static void assemble_csr(weft_matrix *matrix, const weft_arrays *csr)
+{
+    weft_context *context = matrix->context;
+    matrix->rows = balance_rows(context, csr);
+    if (csr->rows == csr->cols)
+        matrix->cols = matrix->rows;
+
+    weft_arrays piece[WF_MAX_LANES];
+    wf_extent origin = {{0}};
+    int64_t begin = 0;
+    FOR_LANES (lane, context) {
+        const int64_t first = matrix->rows.first.of[lane], rows = matrix->rows.count.of[lane];
+        const int64_t end =
+            lane + 1 < context->lanes ? start_of(csr, first + rows, begin) : csr->entries;
+        piece[lane] = *csr;
+        piece[lane].rows = rows;
+        piece[lane].entries = end - begin;
+        piece[lane].row = advance(csr->row, first * index_size(csr));
+        piece[lane].column = advance(csr->column, begin * index_size(csr));
+        piece[lane].value = advance(csr->value, begin * wf_size_of(csr->type));
+        origin.of[lane] = begin;
+        begin = end;
+    }
+    wf_given given = wf_given_borrow(context, piece, true);
+    given.origin = origin;
+    wf_assemble_rows(matrix, &given);
+}
+
+/* The first lane sorts the entries into CSR, since rows cannot be dealt before they are counted. */
+static void assemble_coo(weft_matrix *matrix, const weft_arrays *coo)
+{
+    weft_context *context = matrix->context;
+    const weft_arrays piece[WF_MAX_LANES] = {*coo};
+    wf_given given = wf_given_borrow(context, piece, false);
+    wf_pairs pairs = wf_pairs_create(context, &given.entries);
+    wf_array *on_lanes = wf_array_record(context, sizeof(wf_import_report));
+    WF_RECORD(context->now, key_coo, WF_INDEX, &given.entries, .form = given.form,
+              .given_row = given.row, .given_column = given.column, .rows = coo->rows,
+              .cols = coo->cols, .shift = wf_bits_for(coo->cols), .key = pairs.key,
+              .tag = pairs.tag, .report = on_lanes);
+    wf_import_report report[WF_MAX_LANES];
+    wf_read_reports(matrix, &given, on_lanes, report);
+    wf_given sorted = wf_sort_entries(matrix, &given, &pairs);
+    wf_array_destroy(on_lanes);
+    wf_pairs_destroy(&pairs);
+    wf_given_destroy(&given);
+
+    if (wf_wait(context)) {
+        const weft_arrays csr = {.rows = coo->rows, .cols = coo->cols,
+                                 .entries = sorted.entries.of[0],
+                                 .row = wf_array_memory(sorted.row, 0),
+                                 .column = wf_array_memory(sorted.column, 0),
+                                 .value = wf_array_memory(sorted.value, 0), .type = coo->type,
+                                 .index_type = WEFT_INT64,
+                                 .memory = context->gpu ? WEFT_DEVICE : WEFT_HOST};
+        assemble_csr(matrix, &csr);
+    }
+    wf_given_destroy(&sorted);
+}
+
+weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arrays, bool is_csr)
+{
+    weft_matrix *matrix = wf_matrix_create(context, arrays->type, arrays->rows, arrays->cols);
+    if (matrix)
+        (is_csr ? assemble_csr : assemble_coo)(matrix, arrays);
+    return matrix;
+}
+
+static const char *fault_of(const weft_arrays *arrays, bool is_csr)
+{
+    if (!arrays)
+        return "the weft_arrays is NULL";
+    if (arrays->entries < 0)
+        return "entries is negative";
+    if (arrays->index_type != WEFT_INT32 && arrays->index_type != WEFT_INT64)
+        return "index_type is not a weft_index_type";
+    if (arrays->index_base != 0 && arrays->index_base != 1)
+        return "index_base is neither 0 nor 1";
+    if (arrays->entries == 0)
+        return NULL;
+    if (is_csr && arrays->index_type == WEFT_INT32 && arrays->entries > INT32_MAX)
+        return "entries is more than 32-bit row starts can count";
+    if (!arrays->row)
+        return "row is NULL";
+    if (!arrays->column)
+        return "column is NULL";
+    return arrays->value ? NULL : "value is NULL";
+}
+
+static weft_status create(const char *call, weft_context *context, const weft_arrays *arrays,
+                          bool is_csr, weft_matrix **matrix)
+{
+    if (!matrix)
+        return wf_refuse("%s: matrix is NULL", call);
+    *matrix = NULL;
+    const char *fault = context ? fault_of(arrays, is_csr) : "context is NULL";
+    if (fault)
+        return wf_refuse("%s: %s", call, fault);
+
+    wf_enter(context);
+    wf_accept_memory(context, arrays->memory);
+    /* With no entries the row starts may be left out, and the arrays are then COO just as well. */
+    weft_matrix *made = wf_matrix_from_arrays(context, arrays, is_csr && arrays->row);
+    return wf_matrix_deliver(context, made, matrix);
+}
+
+weft_status weft_matrix_create_csr(weft_context *context, const weft_arrays *csr,
+                                   weft_matrix **matrix)
+{
+    return create(__func__, context, csr, true, matrix);
+}
+
+weft_status weft_matrix_create_coo(weft_context *context, const weft_arrays *coo,
+                                   weft_matrix **matrix)
+{
+    return create(__func__, context, coo, false, matrix);
+}

@@ -1,0 +1,190 @@
+#include "assembly.h"
+
+#include <string.h>
+
+void wf_given_destroy(wf_given *given)
+{
+    wf_array_destroy(given->row);
+    wf_array_destroy(given->column);
+    wf_array_destroy(given->value);
+}
+
+wf_given wf_given_borrow(weft_context *context, const weft_arrays *piece, bool is_csr)
+{
+    wf_given given = {.form = {piece->index_type == WEFT_INT64, piece->index_base}};
+    const void *row[WF_MAX_LANES], *column[WF_MAX_LANES], *value[WF_MAX_LANES];
+    FOR_LANES (lane, context) {
+        given.rows.of[lane] = piece[lane].rows;
+        given.entries.of[lane] = piece[lane].entries;
+        row[lane] = piece[lane].row;
+        column[lane] = piece[lane].column;
+        value[lane] = piece[lane].value;
+    }
+    const int64_t index_size = given.form.wide ? sizeof(int64_t) : sizeof(int32_t);
+    const wf_extent row_count = is_csr ? wf_plus(context, &given.rows, 1) : given.entries;
+    given.row = wf_array_borrow(context, &row_count, index_size, row, piece->memory);
+    given.column = wf_array_borrow(context, &given.entries, index_size, column, piece->memory);
+    given.value =
+        wf_array_borrow(context, &given.entries, wf_size_of(piece->type), value, piece->memory);
+    return given;
+}
+
+/* Messages count rows and entries from 1. */
+static long long ordinal(int64_t before, wf_first noted)
+{
+    return before + wf_first_position(noted) + 1;
+}
+
+bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_array *on_lanes,
+                     wf_import_report *report)
+{
+    weft_context *context = matrix->context;
+    wf_failure *failure = &context->failure;
+    const int base = given->form.base;
+    int64_t rows = 0, entries = 0;
+    if (!wf_array_read_each(context, on_lanes, NULL, report))
+        return false;
+    FOR_LANES (lane, context) {
+        const wf_import_report *of_lane = &report[lane];
+        if (of_lane->bad_start)
+            return wf_fail(failure, WEFT_BAD_ARGUMENT,
+                           "the row starts must run from %d up to entries + %d, but fail at row %lld",
+                           base, base, ordinal(rows, of_lane->bad_start));
+        if (of_lane->bad_row)
+            return wf_fail(failure, WEFT_BAD_ARGUMENT, "the row of entry %lld is not from %d to %lld",
+                           ordinal(entries, of_lane->bad_row), base,
+                           (long long)matrix->rows.size - 1 + base);
+        if (of_lane->bad_column)
+            return wf_fail(failure, WEFT_BAD_ARGUMENT,
+                           "the column of entry %lld is not from %d to %lld",
+                           ordinal(entries, of_lane->bad_column), base,
+                           (long long)matrix->cols.size - 1 + base);
+        if (of_lane->bad_value)
+            return wf_fail(failure, WEFT_BAD_ARGUMENT,
+                           "row %lld of the matrix has a value that is not finite in its type",
+                           ordinal(rows, of_lane->bad_value));
+        rows += given->rows.of[lane];
+        entries += given->entries.of[lane];
+    }
+    return true;
+}
+
+wf_given wf_sort_entries(const weft_matrix *matrix, const wf_given *given, wf_pairs *pairs)
+{
+    weft_context *context = matrix->context;
+    const int shift = wf_bits_for(matrix->cols.size), bits = shift + wf_bits_for(matrix->rows.size);
+    if (bits > 64)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
+                "a matrix with rows x cols over 2^64 must be given as sorted CSR");
+    wf_pairs_sort(context, pairs, bits);
+
+    const wf_extent starts = wf_plus(context, &given->rows, 1);
+    wf_given sorted = {.form = {true, 0}, .rows = given->rows, .entries = pairs->distinct};
+    sorted.row = wf_array_create(context, &starts, sizeof(int64_t));
+    sorted.column = wf_array_create(context, &sorted.entries, sizeof(int64_t));
+    sorted.value = wf_array_create(context, &sorted.entries, wf_size_of(matrix->type));
+    WF_RECORD(context->now, find_starts, WF_INDEX, &starts, .count = &pairs->count,
+              .key = pairs->key, .rank = pairs->rank, .shift = shift, .start = sorted.row);
+    WF_RECORD(context->now, merge_duplicates, wf_variant_of(matrix->type), &pairs->count,
+              .count = &pairs->count, .key = pairs->key, .tag = pairs->tag, .rank = pairs->rank,
+              .shift = shift, .given_value = given->value, .column = sorted.column,
+              .value = sorted.value);
+    return sorted;
+}
+
+/* Copies the given rows into the matrix, with its ghosts not yet numbered. */
+static bool import_rows(weft_matrix *matrix, const wf_given *given, wf_import_report *report)
+{
+    weft_context *context = matrix->context;
+    const wf_extent starts = wf_plus(context, &given->rows, 1);
+    wf_array *on_lanes = wf_array_record(context, sizeof *report);
+    matrix->entries = given->entries;
+    matrix->start = wf_array_create(context, &starts, sizeof(int64_t));
+    WF_RECORD(context->now, import_starts, WF_INDEX, &starts, .form = given->form,
+              .given = given->row, .rows = &given->rows, .origin = &given->origin,
+              .entries = &given->entries, .start = matrix->start, .report = on_lanes);
+    wf_read_reports(matrix, given, on_lanes, report); /* the next kernel trusts the starts */
+
+    matrix->column = wf_array_create(context, &given->entries, sizeof(int32_t));
+    matrix->value = wf_array_create(context, &given->entries, wf_size_of(matrix->type));
+    WF_RECORD(context->now, import_entries, wf_variant_of(matrix->type), &given->entries,
+              WF_ROWS_OF(matrix), .form = given->form, .given_column = given->column,
+              .given_value = given->value, .cols = matrix->cols.size,
+              .first_own = &matrix->cols.first, .own = &matrix->cols.count,
+              .column = matrix->column, .value = matrix->value, .report = on_lanes);
+    const bool is_valid = wf_read_reports(matrix, given, on_lanes, report);
+    wf_array_destroy(on_lanes);
+    return is_valid;
+}
+
+/* Replaces `given` by its sorted form, and empties the matrix for another import. */
+static void sort_rows(weft_matrix *matrix, wf_given *given)
+{
+    weft_context *context = matrix->context;
+    wf_array_destroy(matrix->column);
+    wf_array_destroy(matrix->value);
+    wf_pairs pairs = wf_pairs_create(context, &given->entries);
+    WF_RECORD(context->now, key_csr, WF_INDEX, &given->entries, WF_ROWS_OF(matrix),
+              .form = given->form, .given_column = given->column,
+              .shift = wf_bits_for(matrix->cols.size), .key = pairs.key, .tag = pairs.tag);
+    wf_array_destroy(matrix->start);
+
+    const wf_given sorted = wf_sort_entries(matrix, given, &pairs);
+    wf_pairs_destroy(&pairs);
+    wf_given_destroy(given);
+    *given = sorted;
+}
+
+static void number_ghosts(weft_matrix *matrix, const wf_given *given, const wf_extent *ghost_entries)
+{
+    weft_context *context = matrix->context;
+    wf_array *counter = wf_array_record(context, sizeof(wf_import_report));
+    wf_pairs pairs = wf_pairs_create(context, ghost_entries);
+    WF_RECORD(context->now, list_ghosts, WF_INDEX, &given->entries, .form = given->form,
+              .given_column = given->column, .column = matrix->column, .key = pairs.key,
+              .tag = pairs.tag, .report = counter);
+    wf_pairs_sort(context, &pairs, wf_bits_for(matrix->cols.size));
+
+    matrix->ghosts = pairs.distinct;
+    FOR_LANES (lane, context)
+        if (matrix->cols.count.of[lane] + matrix->ghosts.of[lane] > WF_MOST_PER_LANE)
+            wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
+                    "lane %d would use over %d columns: give the context more workers", lane,
+                    WF_MOST_PER_LANE);
+    matrix->ghost = wf_array_create(context, &matrix->ghosts, sizeof(int64_t));
+    WF_RECORD(context->now, number_ghosts, WF_INDEX, ghost_entries, .key = pairs.key,
+              .tag = pairs.tag, .rank = pairs.rank, .own = &matrix->cols.count,
+              .column = matrix->column, .ghost = matrix->ghost);
+    wf_pairs_destroy(&pairs);
+    wf_array_destroy(counter);
+}
+
+void wf_assemble_rows(weft_matrix *matrix, wf_given *given)
+{
+    weft_context *context = matrix->context;
+    const double began = wf_seconds();
+    wf_import_report report[WF_MAX_LANES];
+    bool is_valid = import_rows(matrix, given, report), is_sorted = true;
+    for (int lane = 0; is_valid && lane < context->lanes; lane++)
+        is_sorted &= !report[lane].unsorted;
+    if (!is_sorted) {
+        sort_rows(matrix, given);
+        is_valid = import_rows(matrix, given, report);
+    }
+
+    wf_extent ghost_entries = {{0}};
+    uint64_t largest = 0;
+    for (int lane = 0; is_valid && lane < context->lanes; lane++) {
+        ghost_entries.of[lane] = (int64_t)report[lane].ghost_entries;
+        if (report[lane].largest_value > largest)
+            largest = report[lane].largest_value;
+        if ((int64_t)report[lane].longest_row > matrix->longest_row)
+            matrix->longest_row = (int64_t)report[lane].longest_row;
+    }
+    memcpy(&matrix->largest_value, &largest, sizeof largest);
+    if (wf_total(context, &ghost_entries) > 0)
+        number_ghosts(matrix, given, &ghost_entries);
+    wf_given_destroy(given);
+    wf_wait(context);
+    matrix->setup_seconds = wf_seconds() - began;
+}

@@ -1,0 +1,32 @@
+/* From entries as a caller gives them to a matrix's own CSR. */
+#pragma once
+
+#include "matrix.h"
+#include "ordering.h"
+
+/* Entries in the lanes' memory, with global columns. */
+typedef struct {
+    wf_index_form form;
+    wf_extent rows, entries;
+    wf_extent origin; /* CSR: the row start at which a lane's entries begin */
+    wf_array *row, *column, *value;
+} wf_given;
+
+void wf_given_destroy(wf_given *given);
+
+/* Puts `piece[lane]`, for each lane, within that lane's reach. */
+wf_given wf_given_borrow(weft_context *context, const weft_arrays *piece, bool is_csr);
+
+/* Checks the given rows, which follow the matrix's layout, and makes them the matrix's. Destroys
+ * `given`. */
+void wf_assemble_rows(weft_matrix *matrix, wf_given *given);
+
+/* Sorted CSR without duplicates, from the given values and the pairs that key them. */
+wf_given wf_sort_entries(const weft_matrix *matrix, const wf_given *given, wf_pairs *pairs);
+
+/* Reads each lane's report, and fails with the first fault in them, if any. */
+bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_array *on_lanes,
+                     wf_import_report *report);
+
+/* Splits the caller's arrays over the lanes and assembles them. The arrays must be valid. */
+weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arrays, bool is_csr);

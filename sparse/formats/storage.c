@@ -1,0 +1,79 @@
+/* The analysis, which picks and builds a matrix's storage. */
+#include "storage.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* A slice takes as many steps as its longest row has entries, while a team of the remainder shares
+ * out a row. So the remainder gets rows that are far longer than most and, on a GPU, rows whose
+ * steps would outlast the streaming of the whole matrix. */
+static int longest_row_of_slices(const weft_matrix *matrix)
+{
+    enum { ALWAYS_SHORT = 32, ENTRIES_STREAMED_PER_STEP = 1 << 16 };
+    const double entries = (double)wf_total(matrix->context, &matrix->entries);
+    const double mean = entries / fmax(1, (double)matrix->rows.size);
+    double longest = WF_LONGEST_ROW;
+    if ((double)matrix->longest_row > 4 * mean + ALWAYS_SHORT)
+        longest = fmin(longest, 2 * mean);
+    if (matrix->context->gpu)
+        longest = fmin(longest, entries / ENTRIES_STREAMED_PER_STEP);
+    return (int)fmax(longest, ALWAYS_SHORT);
+}
+
+void wf_analyse(weft_matrix *matrix)
+{
+    weft_context *context = matrix->context;
+    const double began = wf_seconds();
+    wf_storage *storage = matrix->storage = wf_allocate(&context->failure, 1, sizeof *storage);
+    if (!storage)
+        return;
+    storage->exact = (wf_operator){.matrix = matrix, .type = matrix->type};
+
+    storage->longest = WF_MAX_DIAGONALS;
+    wf_diagonals_choose(matrix);
+    if (!storage->diagonals.survey)
+        storage->longest = longest_row_of_slices(matrix);
+    wf_array *left_start = wf_remainder_build(matrix);
+    if (storage->diagonals.survey)
+        wf_diagonals_build(matrix);
+    else
+        wf_slices_build(matrix, left_start);
+    wf_array_destroy(left_start);
+    wf_halo_plan(&storage->halo, matrix);
+    wf_operator_add_buffers(&storage->exact);
+
+    if (wf_wait(context)) {
+        matrix->setup_seconds += wf_seconds() - began;
+    } else {
+        wf_storage_destroy(storage);
+        matrix->storage = NULL;
+    }
+}
+
+void wf_storage_destroy(wf_storage *storage)
+{
+    if (!storage)
+        return;
+    wf_array *const arrays[] = {
+        storage->diagonals.survey, storage->diagonals.diagonal, storage->diagonals.mask,
+        storage->slices.slice,     storage->slices.ranking,     storage->slices.gap,
+        storage->remainder.row,    storage->remainder.column,   storage->remainder.in_one_row};
+    for (size_t i = 0; i < sizeof arrays / sizeof(wf_array *); i++)
+        wf_array_destroy(arrays[i]);
+    wf_halo_destroy(&storage->halo);
+    wf_operator_destroy(&storage->exact);
+    free(storage);
+}
+
+weft_status weft_matrix_get_storage(weft_matrix *matrix, const char **storage)
+{
+    static const char *const names[2][2] = {{"slices", "slices+remainder"},
+                                            {"diagonals", "diagonals+remainder"}};
+    if (!matrix || !storage)
+        return wf_refuse("weft_matrix_get_storage: %s is NULL", matrix ? "storage" : "matrix");
+    wf_enter(matrix->context);
+    const wf_operator *exact = wf_exact_operator(matrix);
+    if (exact)
+        *storage = names[matrix->storage->diagonals.survey != NULL][exact->remainder != NULL];
+    return wf_finish(matrix->context);
+}

@@ -1,0 +1,157 @@
+/* A matrix's life, and what can be read from it. */
+#include "matrix.h"
+
+#include "files/files.h"
+#include "formats/storage.h"
+
+#include <stdlib.h>
+
+weft_matrix *wf_matrix_create(weft_context *context, weft_type type, int64_t rows, int64_t cols)
+{
+    if (!wf_is_type(type))
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the matrix's type is not a weft_type");
+    if (!wf_check_size(context, rows, "rows") || !wf_check_size(context, cols, "cols") ||
+        wf_failed(context))
+        return NULL;
+    weft_matrix *matrix = wf_allocate(&context->failure, 1, sizeof *matrix);
+    if (matrix) {
+        matrix->context = wf_context_retain(context);
+        matrix->references = 1;
+        matrix->type = type;
+        matrix->rows = wf_layout_even(context, rows);
+        matrix->cols = wf_layout_even(context, cols);
+    }
+    return matrix;
+}
+
+weft_matrix *wf_matrix_retain(weft_matrix *matrix)
+{
+    matrix->references++;
+    return matrix;
+}
+
+weft_status wf_matrix_deliver(weft_context *context, weft_matrix *made, weft_matrix **matrix)
+{
+    if (wf_wait(context))
+        *matrix = made;
+    else
+        weft_matrix_destroy(made);
+    return wf_finish(context);
+}
+
+void weft_matrix_destroy(weft_matrix *matrix)
+{
+    if (!matrix || --matrix->references > 0)
+        return;
+    wf_enter(matrix->context);
+    wf_storage_destroy(matrix->storage);
+    wf_array_destroy(matrix->start);
+    wf_array_destroy(matrix->column);
+    wf_array_destroy(matrix->value);
+    wf_array_destroy(matrix->ghost);
+    wf_leave(matrix->context);
+    weft_context_destroy(matrix->context);
+    free(matrix);
+}
+
+static wf_asymmetry hash_asymmetry(const weft_matrix *matrix)
+{
+    weft_context *context = matrix->context;
+    const wf_extent count = wf_each(context, WF_ASYMMETRY_SUMS);
+    wf_array *on_lanes = wf_array_zeros(context, &count, sizeof(wf_asymmetry));
+    WF_RECORD(context->now, hash_asymmetry, wf_variant_of(matrix->type), &matrix->entries,
+              WF_ROWS_OF(matrix), .first_row = &matrix->rows.first, .column = matrix->column,
+              .first_own = &matrix->cols.first, .own = &matrix->cols.count, .ghost = matrix->ghost,
+              .value = matrix->value, .asymmetry = on_lanes);
+
+    const int64_t parts = wf_total(context, &count);
+    wf_asymmetry *part = wf_allocate(&context->failure, parts, sizeof *part), total = {0, 0};
+    if (wf_array_read_all(context, on_lanes, &count, part))
+        for (int64_t i = 0; i < parts; i++) {
+            total.transpose += part[i].transpose;
+            total.adjoint += part[i].adjoint;
+        }
+    free(part);
+    wf_array_destroy(on_lanes);
+    return total;
+}
+
+weft_status weft_matrix_get_info(weft_matrix *matrix, weft_matrix_info *info)
+{
+    if (!matrix || !info)
+        return wf_refuse("weft_matrix_get_info: %s is NULL", matrix ? "info" : "matrix");
+    weft_context *context = matrix->context;
+    wf_enter(context);
+    *info = (weft_matrix_info){.rows = matrix->rows.size,
+                               .cols = matrix->cols.size,
+                               .entries = wf_total(context, &matrix->entries),
+                               .type = matrix->type};
+    wf_array *record = wf_array_record(context, sizeof(wf_measure));
+    info->frobenius =
+        wf_measure_of(context, matrix->type, &matrix->entries, matrix->value, NULL, record).norm;
+    wf_array_destroy(record);
+    if (info->rows == info->cols) {
+        const wf_asymmetry asymmetry = hash_asymmetry(matrix);
+        info->symmetric = asymmetry.transpose == 0;
+        info->hermitian = asymmetry.adjoint == 0;
+    }
+    return wf_finish(context);
+}
+
+static void export_csr(const weft_matrix *matrix, int64_t *row_start, int64_t *column, void *value)
+{
+    weft_context *context = matrix->context;
+    wf_array *global = wf_array_create(context, &matrix->entries, sizeof(int64_t));
+    WF_RECORD(context->now, export_columns, WF_INDEX, &matrix->entries, .column = matrix->column,
+              .first_own = &matrix->cols.first, .own = &matrix->cols.count, .ghost = matrix->ghost,
+              .global = global);
+    wf_array_read_all(context, global, &matrix->entries, column);
+    wf_array_destroy(global);
+    wf_array_read_all(context, matrix->value, &matrix->entries, value);
+    if (!wf_array_read_all(context, matrix->start, &matrix->rows.count, row_start))
+        return;
+
+    int64_t before = 0;
+    FOR_LANES (lane, context) {
+        for (int64_t i = 0; i < matrix->rows.count.of[lane]; i++)
+            row_start[matrix->rows.first.of[lane] + i] += before;
+        before += matrix->entries.of[lane];
+    }
+    row_start[matrix->rows.size] = before;
+}
+
+weft_status weft_matrix_get_csr(weft_matrix *matrix, int64_t *row_start, int64_t *column,
+                                void *value)
+{
+    if (!matrix || !row_start)
+        return wf_refuse("weft_matrix_get_csr: %s is NULL", matrix ? "row_start" : "matrix");
+    if ((!column || !value) && wf_total(matrix->context, &matrix->entries) > 0)
+        return wf_refuse("weft_matrix_get_csr: %s is NULL", column ? "value" : "column");
+    wf_enter(matrix->context);
+    export_csr(matrix, row_start, column, value);
+    return wf_finish(matrix->context);
+}
+
+weft_status weft_matrix_write(weft_matrix *matrix, const char *path)
+{
+    if (!matrix || !path)
+        return wf_refuse("weft_matrix_write: %s is NULL", matrix ? "path" : "matrix");
+    weft_context *context = matrix->context;
+    const int64_t rows = matrix->rows.size, entries = wf_total(context, &matrix->entries);
+    int64_t *start = wf_allocate(&context->failure, rows + 1, sizeof *start);
+    int64_t *column = wf_allocate(&context->failure, entries, sizeof *column);
+    void *value = wf_allocate(&context->failure, entries, wf_size_of(matrix->type));
+    wf_enter(context);
+    export_csr(matrix, start, column, value);
+    wf_leave(context);
+    if (!wf_failed(context)) {
+        const weft_arrays csr = {.rows = rows, .cols = matrix->cols.size, .entries = entries,
+                                 .row = start, .column = column, .value = value,
+                                 .type = matrix->type, .index_type = WEFT_INT64};
+        wf_file_write_matrix(path, &csr, &context->failure);
+    }
+    free(start);
+    free(column);
+    free(value);
+    return wf_report(&context->failure);
+}

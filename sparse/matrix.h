@@ -1,0 +1,30 @@
+/* A matrix: each lane's rows as sorted CSR, and the storage that products use, made on demand. */
+#pragma once
+
+#include "vector.h"
+
+struct weft_matrix {
+    weft_context *context;
+    int references;
+    weft_type type;
+    wf_layout rows, cols; /* alike if the matrix is square */
+
+    /* Columns are numbered as kernels/ops/import.h says; `ghost` has the ghosts' global numbers. */
+    wf_extent entries, ghosts;
+    wf_array *start, *column, *value, *ghost;
+    int64_t longest_row;
+    double largest_value; /* of real and imaginary parts */
+
+    struct wf_storage *storage;
+    double setup_seconds; /* spent on it since its CSR arrays reached the lanes */
+};
+
+/* A matrix with no layout and no entries yet. NULL if the sizes or the type are invalid. */
+weft_matrix *wf_matrix_create(weft_context *context, weft_type type, int64_t rows, int64_t cols);
+weft_matrix *wf_matrix_retain(weft_matrix *matrix);
+
+/* Ends a public call that makes a matrix: hands it over, or destroys it if the context failed. */
+weft_status wf_matrix_deliver(weft_context *context, weft_matrix *made, weft_matrix **matrix);
+
+/* The first operands of a kernel that visits each entry. */
+#define WF_ROWS_OF(matrix) .rows = &(matrix)->rows.count, .start = (matrix)->start

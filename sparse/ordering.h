@@ -1,0 +1,24 @@
+/* Scans and sorts on each lane, with their scratch space. */
+#pragma once
+
+#include "graph.h"
+
+/* `counts` has `items` + 1 elements. Each becomes the sum of those before it, and the last, the
+ * total, is returned. */
+wf_extent wf_scan(weft_context *context, wf_array *counts, const wf_extent *items);
+
+/* Pairs of a key (uint64_t) and a tag (int64_t). Once sorted, rank[i] is the number of distinct
+ * keys before key[i]. */
+typedef struct {
+    wf_extent count, distinct;
+    wf_array *key, *tag, *rank;
+} wf_pairs;
+
+wf_pairs wf_pairs_create(weft_context *context, const wf_extent *count);
+
+/* Keys are below 2^bits. Equal ones keep their order. */
+void wf_pairs_sort(weft_context *context, wf_pairs *pairs, int bits);
+void wf_pairs_destroy(wf_pairs *pairs);
+
+/* The bits that numbers below `count` need, and at least 1. */
+int wf_bits_for(int64_t count);

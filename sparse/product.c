@@ -1,0 +1,101 @@
+#include "product.h"
+
+#include "formats/storage.h"
+
+const wf_operator *wf_exact_operator(weft_matrix *matrix)
+{
+    if (!matrix->storage)
+        wf_analyse(matrix);
+    return matrix->storage ? &matrix->storage->exact : NULL;
+}
+
+void wf_operator_add_buffers(wf_operator *a)
+{
+    weft_context *context = a->matrix->context;
+    const wf_storage *storage = a->matrix->storage;
+    if (storage->halo.index) {
+        a->sent = wf_array_create(context, &storage->halo.sent, wf_size_of(a->type));
+        a->ghost = wf_array_create(context, &a->matrix->ghosts, wf_size_of(a->type));
+    }
+    if (storage->remainder.has_segments)
+        a->segment_sum = wf_array_create(context, &storage->remainder.segments, wf_size_of(a->type));
+}
+
+static wf_array *narrow(const wf_operator *exact, const wf_array *values, const wf_extent *count,
+                        double factor)
+{
+    weft_context *context = exact->matrix->context;
+    const weft_type type = wf_single_of(exact->type);
+    wf_array *narrowed = wf_array_create(context, count, wf_size_of(type));
+    WF_RECORD(context->now, convert, wf_mixed_variant(exact->type, type), count, .factor = factor,
+              .x = values, .y = narrowed);
+    return narrowed;
+}
+
+wf_operator wf_operator_narrow(const wf_operator *exact, double factor)
+{
+    const wf_storage *storage = exact->matrix->storage;
+    wf_operator a = {.matrix = exact->matrix, .type = wf_single_of(exact->type)};
+    a.main = narrow(exact, exact->main, &storage->main_values, factor);
+    if (exact->remainder)
+        a.remainder = narrow(exact, exact->remainder, &storage->remainder.entries, factor);
+    wf_operator_add_buffers(&a);
+    return a;
+}
+
+void wf_operator_destroy(wf_operator *a)
+{
+    wf_array_destroy(a->main);
+    wf_array_destroy(a->remainder);
+    wf_array_destroy(a->sent);
+    wf_array_destroy(a->ghost);
+    wf_array_destroy(a->segment_sum);
+}
+
+/* The halo is packed first and fetched last, so that the main part hides the wait for it. */
+void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product)
+{
+    if (!a)
+        return;
+    const wf_storage *storage = a->matrix->storage;
+    const wf_halo *halo = &storage->halo;
+    const wf_sums_fate last = product.w ? WF_CONCLUDE_SUMS : WF_DROP_SUMS;
+    const wf_sums_fate first = product.w && a->remainder ? WF_CARRY_SUMS : last;
+    if (halo->index)
+        WF_RECORD(graph, gather, wf_variant_of(a->type), &halo->sent, .index = halo->index,
+                  .x = product.x, .y = a->sent);
+    if (storage->diagonals.survey)
+        wf_diagonals_multiply(graph, &storage->diagonals, a, &product, first);
+    else
+        wf_slices_multiply(graph, &storage->slices, a, &product, first);
+    if (halo->index)
+        wf_graph_exchange(graph, a->sent, a->ghost, halo->transfers, halo->transfer_count);
+    if (a->remainder)
+        wf_remainder_multiply(graph, &storage->remainder, a, &product, last);
+}
+
+weft_status weft_matrix_multiply_complex(weft_matrix *matrix, weft_complex alpha, weft_vector *x,
+                                         weft_complex beta, weft_vector *y)
+{
+    if (!matrix)
+        return wf_refuse("weft_matrix_multiply: matrix is NULL");
+    if (x && x == y)
+        return wf_refuse("weft_matrix_multiply: x and y are the same vector");
+    if (!wf_is_complex(matrix->type) && (alpha.im != 0 || beta.im != 0))
+        return wf_refuse("weft_matrix_multiply: a real matrix needs a real alpha and beta");
+    weft_context *context = matrix->context;
+    wf_enter(context);
+    if (wf_vector_adopt(x, "x", context, matrix->type, &matrix->cols) &&
+        wf_vector_adopt(y, "y", context, matrix->type, &matrix->rows))
+        wf_record_product(context->now, wf_exact_operator(matrix),
+                          (wf_product){.alpha = {alpha.re, alpha.im}, .x = x->values,
+                                       .beta = {beta.re, beta.im}, .y = y->values});
+    return wf_finish(context);
+}
+
+weft_status weft_matrix_multiply(weft_matrix *matrix, double alpha, weft_vector *x, double beta,
+                                 weft_vector *y)
+{
+    return weft_matrix_multiply_complex(matrix, (weft_complex){alpha, 0}, x,
+                                        (weft_complex){beta, 0}, y);
+}

@@ -1,0 +1,33 @@
+/* The product of a matrix and a vector, as operations of a graph. */
+#pragma once
+
+#include "matrix.h"
+
+/* The values of a matrix in its storage, in one type, with the buffers of a product. */
+typedef struct {
+    const weft_matrix *matrix;
+    weft_type type;
+    wf_array *main, *remainder;
+    wf_array *sent, *ghost, *segment_sum;
+} wf_operator;
+
+/* y = alpha A x + beta y. If `w` is given, `dots` (two wf_number) gets w^H y and y^H y. */
+typedef struct {
+    wf_number alpha;
+    const wf_array *x;
+    wf_number beta;
+    wf_array *y;
+    const wf_array *w;
+    wf_array *dots;
+} wf_product;
+
+/* The matrix's own values. The first call analyses it. NULL on failure. */
+const wf_operator *wf_exact_operator(weft_matrix *matrix);
+
+/* `factor` times the values of a double-precision operator, rounded to single precision. */
+wf_operator wf_operator_narrow(const wf_operator *exact, double factor);
+
+void wf_operator_add_buffers(wf_operator *a);
+void wf_operator_destroy(wf_operator *a);
+
+void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product);

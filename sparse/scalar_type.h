@@ -1,0 +1,49 @@
+/* The public scalar types, as kernels know them. */
+#pragma once
+
+#include "launch.h"
+
+#include <weft/weft.h>
+
+_Static_assert((int)WEFT_DOUBLE == (int)WF_DOUBLE && (int)WEFT_FLOAT == (int)WF_FLOAT &&
+                   (int)WEFT_COMPLEX_DOUBLE == (int)WF_COMPLEX_DOUBLE &&
+                   (int)WEFT_COMPLEX_FLOAT == (int)WF_COMPLEX_FLOAT,
+               "a type is its own variant");
+
+static inline bool wf_is_type(weft_type type)
+{
+    return (unsigned)type <= WEFT_COMPLEX_FLOAT;
+}
+
+static inline bool wf_is_complex(weft_type type)
+{
+    return type == WEFT_COMPLEX_DOUBLE || type == WEFT_COMPLEX_FLOAT;
+}
+
+static inline bool wf_is_single(weft_type type)
+{
+    return type == WEFT_FLOAT || type == WEFT_COMPLEX_FLOAT;
+}
+
+static inline int64_t wf_size_of(weft_type type)
+{
+    return (int64_t)(wf_is_single(type) ? sizeof(float) : sizeof(double)) * (1 + wf_is_complex(type));
+}
+
+static inline weft_type wf_single_of(weft_type type)
+{
+    return wf_is_complex(type) ? WEFT_COMPLEX_FLOAT : WEFT_FLOAT;
+}
+
+static inline wf_variant wf_variant_of(weft_type type)
+{
+    return (wf_variant)type;
+}
+
+/* For a mixed kernel. `scalar` is `source` or its single-precision form. */
+static inline wf_variant wf_mixed_variant(weft_type source, weft_type scalar)
+{
+    if (source == scalar)
+        return wf_variant_of(scalar);
+    return wf_is_complex(scalar) ? WF_COMPLEX_DOUBLE_TO_FLOAT : WF_DOUBLE_TO_FLOAT;
+}

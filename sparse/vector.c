@@ -1,0 +1,149 @@
+#include "vector.h"
+
+#include "files/files.h"
+
+#include <stdlib.h>
+
+weft_status weft_vector_create(weft_context *context, weft_type type, int64_t size,
+                               weft_vector **vector)
+{
+    if (!vector)
+        return wf_refuse("weft_vector_create: vector is NULL");
+    *vector = NULL;
+    if (!context)
+        return wf_refuse("weft_vector_create: context is NULL");
+    if (!wf_is_type(type))
+        return wf_refuse("weft_vector_create: type is not a weft_type");
+
+    wf_enter(context);
+    weft_vector *made = NULL;
+    if (wf_check_size(context, size, "the vector's size"))
+        made = wf_allocate(&context->failure, 1, sizeof *made);
+    if (made) {
+        *made = (weft_vector){wf_context_retain(context), type, wf_layout_even(context, size), NULL};
+        made->values = wf_array_zeros(context, &made->layout.count, wf_size_of(type));
+    }
+    if (wf_failed(context))
+        weft_vector_destroy(made);
+    else
+        *vector = made;
+    return wf_finish(context);
+}
+
+void weft_vector_destroy(weft_vector *vector)
+{
+    if (!vector)
+        return;
+    wf_enter(vector->context);
+    wf_array_destroy(vector->values);
+    wf_leave(vector->context);
+    weft_context_destroy(vector->context);
+    free(vector);
+}
+
+weft_status weft_vector_fill(weft_vector *vector, double value)
+{
+    if (!vector)
+        return wf_refuse("weft_vector_fill: vector is NULL");
+    wf_enter(vector->context);
+    WF_RECORD(vector->context->now, fill, wf_variant_of(vector->type), &vector->layout.count,
+              .value = {value, 0}, .y = vector->values);
+    return wf_finish(vector->context);
+}
+
+weft_status weft_vector_set(weft_vector *vector, const void *values, weft_memory memory)
+{
+    if (!vector || (!values && vector->layout.size > 0))
+        return wf_refuse("weft_vector_set: %s is NULL", vector ? "values" : "vector");
+    wf_enter(vector->context);
+    if (wf_accept_memory(vector->context, memory))
+        wf_array_write_all(vector->context, vector->values, &vector->layout.count, values);
+    return wf_finish(vector->context);
+}
+
+weft_status weft_vector_get(weft_vector *vector, void *values, weft_memory memory)
+{
+    if (!vector || (!values && vector->layout.size > 0))
+        return wf_refuse("weft_vector_get: %s is NULL", vector ? "values" : "vector");
+    wf_enter(vector->context);
+    if (wf_accept_memory(vector->context, memory))
+        wf_array_read_all(vector->context, vector->values, &vector->layout.count, values);
+    return wf_finish(vector->context);
+}
+
+weft_status weft_vector_write(weft_vector *vector, const char *path)
+{
+    if (!vector || !path)
+        return wf_refuse("weft_vector_write: %s is NULL", vector ? "path" : "vector");
+    weft_context *context = vector->context;
+    wf_enter(context);
+    void *values = wf_allocate(&context->failure, vector->layout.size, wf_size_of(vector->type));
+    wf_array_read_all(context, vector->values, &vector->layout.count, values);
+    wf_leave(context);
+    if (!wf_failed(context))
+        wf_file_write_vector(path, vector->type, vector->layout.size, values, &context->failure);
+    free(values);
+    return wf_report(&context->failure);
+}
+
+static int64_t end_of(const wf_layout *layout, int lane)
+{
+    return layout->first.of[lane] + layout->count.of[lane];
+}
+
+static void move_to(weft_vector *vector, const wf_layout *layout)
+{
+    weft_context *context = vector->context;
+    const wf_layout *old = &vector->layout;
+    wf_transfer transfers[2 * WF_MAX_LANES];
+    int count = 0, from = 0, to = 0;
+    for (int64_t at = 0; at < layout->size;) {
+        while (end_of(old, from) <= at)
+            from++;
+        while (end_of(layout, to) <= at)
+            to++;
+        const int64_t end =
+            end_of(old, from) < end_of(layout, to) ? end_of(old, from) : end_of(layout, to);
+        transfers[count++] =
+            (wf_transfer){from, to, at - old->first.of[from], at - layout->first.of[to], end - at};
+        at = end;
+    }
+
+    wf_array *moved = wf_array_create(context, &layout->count, wf_size_of(vector->type));
+    wf_graph_exchange(context->now, vector->values, moved, transfers, count);
+    if (wf_failed(context)) {
+        wf_array_destroy(moved);
+        return;
+    }
+    wf_array_destroy(vector->values);
+    vector->values = moved;
+    vector->layout = *layout;
+}
+
+bool wf_vector_adopt(weft_vector *vector, const char *name, weft_context *context, weft_type type,
+                     const wf_layout *layout)
+{
+    wf_failure *failure = &context->failure;
+    if (!vector)
+        return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is NULL", name);
+    if (vector->context != context)
+        return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s belongs to another context", name);
+    if (vector->type != type)
+        return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is not of the matrix's type", name);
+    if (vector->layout.size != layout->size)
+        return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s has %lld values; the matrix needs %lld",
+                       name, (long long)vector->layout.size, (long long)layout->size);
+    if (!wf_layout_equal(context, &vector->layout, layout))
+        move_to(vector, layout);
+    return !wf_failed(context);
+}
+
+wf_measure wf_measure_of(weft_context *context, weft_type type, const wf_extent *count,
+                         const wf_array *x, const wf_array *other, wf_array *record)
+{
+    wf_measure measure = {0};
+    WF_RECORD(context->now, measure, wf_variant_of(type), count, .x = x, .other = other,
+              .result = record);
+    wf_array_peek(context, record, sizeof measure, &measure);
+    return measure;
+}

@@ -1,0 +1,10 @@
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+if(NOT WEFT_GPU)
+  list(FILTER sources EXCLUDE REGEX "/gpu\\.c$")
+endif()
+
+add_library(weft_tasks OBJECT ${sources})
+target_include_directories(weft_tasks PUBLIC . ${PROJECT_SOURCE_DIR}/include)
+target_compile_definitions(weft_tasks PRIVATE WF_VERSION="${PROJECT_VERSION}")
+target_link_libraries(weft_tasks PUBLIC weft_kernels
+                      PRIVATE weft_gpu_runtime PkgConfig::StarPU PkgConfig::hwloc Threads::Threads m)

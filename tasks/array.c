@@ -1,0 +1,235 @@
+#include "array.h"
+
+#include "gpu.h"
+#include "graph.h"
+#include "crew.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum { LINE = 128, PAGE = 4096, HUGE_PAGE = 2 << 20 };
+
+typedef struct {
+    char *memory;
+    void *allocation; /* NULL in a view or a borrowed array */
+    wf_handle handle;
+} piece;
+
+struct wf_array {
+    weft_context *context;
+    const wf_array *whole; /* itself, unless it is a view */
+    int64_t size;
+    piece pieces[];
+};
+
+static wf_array *describe(weft_context *context, int64_t size)
+{
+    if (wf_failed(context))
+        return NULL;
+    const size_t bytes = sizeof(wf_array) + (size_t)context->lanes * sizeof(piece);
+    wf_array *array = wf_allocate(&context->failure, 1, (int64_t)bytes);
+    if (array) {
+        array->context = context;
+        array->whole = array;
+        array->size = size;
+    }
+    return array;
+}
+
+/* Large pieces get huge pages. Each starts at another offset in its page, since vectors that a
+ * loop walks together would otherwise fall in the same cache sets. */
+static void allocate_on_cpu(weft_context *context, int lane, size_t bytes, piece *made)
+{
+    const bool is_large = bytes >= HUGE_PAGE;
+    const size_t stagger = is_large ? (size_t)(context->allocations++ % 31) * (PAGE + LINE) : 0;
+    if (posix_memalign(&made->allocation, is_large ? HUGE_PAGE : LINE, bytes + stagger) != 0) {
+        wf_fail(&context->failure, WEFT_OUT_OF_MEMORY,
+                "out of host memory: %zu more bytes were needed", bytes);
+        return;
+    }
+    if (is_large) {
+        (void)madvise(made->allocation, bytes, MADV_HUGEPAGE);
+        wf_workers_bind_memory(lane, made->allocation, bytes);
+    }
+    made->memory = (char *)made->allocation + stagger;
+}
+
+static void allocate_piece(wf_array *array, int lane, int64_t count)
+{
+    weft_context *context = array->context;
+    piece *made = &array->pieces[lane];
+    if (count > INT64_MAX / 2 / array->size) {
+        wf_fail(&context->failure, WEFT_OUT_OF_MEMORY, "no memory holds %lld elements",
+                (long long)count);
+        return;
+    }
+    /* Whole lines, so that no two lanes share one and `clear` can work on words. */
+    const int64_t bytes = (count * array->size / LINE + 1) * LINE;
+    if (WF_HAS_GPU(context))
+        made->memory = made->allocation = wf_gpu_allocate(context->gpu, (size_t)bytes);
+    else
+        allocate_on_cpu(context, lane, (size_t)bytes, made);
+    if (!made->memory)
+        return;
+    made->handle = (wf_handle){.memory = made->memory, .bytes = (size_t)bytes};
+    context->bytes += bytes;
+    if (context->bytes > context->peak_bytes)
+        context->peak_bytes = context->bytes;
+}
+
+static bool copy(weft_context *context, void *to, const void *from, int64_t bytes)
+{
+    wf_crew_wait(context);
+    if (WF_HAS_GPU(context))
+        wf_gpu_copy(context->gpu, to, from, (size_t)bytes);
+    else
+        memcpy(to, from, (size_t)bytes);
+    return wf_wait(context);
+}
+
+static wf_array *unless_failed(wf_array *array)
+{
+    if (!array || !wf_failed(array->context))
+        return array;
+    wf_array_destroy(array);
+    return NULL;
+}
+
+wf_array *wf_array_create(weft_context *context, const wf_extent *count, int64_t size)
+{
+    wf_array *array = describe(context, size);
+    for (int lane = 0; array && lane < context->lanes && !wf_failed(context); lane++)
+        allocate_piece(array, lane, count->of[lane]);
+    return unless_failed(array);
+}
+
+wf_array *wf_array_zeros(weft_context *context, const wf_extent *count, int64_t size)
+{
+    wf_array *array = wf_array_create(context, count, size);
+    if (!array)
+        return NULL;
+    wf_extent words = {{0}};
+    FOR_LANES (lane, context)
+        words.of[lane] = (int64_t)(array->pieces[lane].handle.bytes / sizeof(uint64_t));
+    WF_RECORD(context->now, clear, WF_INDEX, &words, .words = array);
+    return array;
+}
+
+wf_array *wf_array_record(weft_context *context, int64_t size)
+{
+    const wf_extent one = wf_each(context, 1);
+    return wf_array_zeros(context, &one, size);
+}
+
+wf_array *wf_array_of(weft_context *context, const wf_extent *count, int64_t size,
+                      const void *elements)
+{
+    wf_array *array = wf_array_create(context, count, size);
+    wf_array_write_all(context, array, count, elements);
+    return unless_failed(array);
+}
+
+wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t size,
+                          const void *const *piece_of, weft_memory memory)
+{
+    const bool is_reachable = (memory == WEFT_DEVICE) == WF_HAS_GPU(context);
+    wf_array *array = describe(context, size);
+    for (int lane = 0; array && lane < context->lanes; lane++) {
+        if (is_reachable && count->of[lane] > 0) {
+            char *lent = (char *)piece_of[lane];
+            array->pieces[lane] = (piece){
+                lent, NULL, {.memory = lent, .bytes = (size_t)(count->of[lane] * size)}};
+        } else {
+            allocate_piece(array, lane, count->of[lane]);
+            if (count->of[lane] > 0 && !wf_failed(context))
+                copy(context, array->pieces[lane].memory, piece_of[lane], count->of[lane] * size);
+        }
+    }
+    return unless_failed(array);
+}
+
+wf_array *wf_array_view(const wf_array *whole, const wf_extent *first)
+{
+    wf_array *view = whole ? describe(whole->context, whole->size) : NULL;
+    if (!view)
+        return NULL;
+    view->whole = whole->whole;
+    FOR_LANES (lane, whole->context)
+        view->pieces[lane].memory = whole->pieces[lane].memory + first->of[lane] * whole->size;
+    return view;
+}
+
+void wf_array_destroy(wf_array *array)
+{
+    if (!array)
+        return;
+    weft_context *context = array->context;
+    FOR_LANES (lane, context) {
+        piece *gone = &array->pieces[lane];
+        wf_handle_unregister(&gone->handle);
+        if (!gone->allocation)
+            continue;
+        context->bytes -= (int64_t)gone->handle.bytes;
+        if (WF_HAS_GPU(context))
+            wf_gpu_free(context->gpu, gone->allocation);
+        else
+            free(gone->allocation);
+    }
+    free(array);
+}
+
+bool wf_array_read_all(weft_context *context, const wf_array *array, const wf_extent *count,
+                       void *to)
+{
+    int64_t done = 0;
+    for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++) {
+        const int64_t bytes = count->of[lane] * array->size;
+        if (bytes > 0)
+            copy(context, (char *)to + done, array->pieces[lane].memory, bytes);
+        done += bytes;
+    }
+    return !wf_failed(context);
+}
+
+bool wf_array_write_all(weft_context *context, wf_array *array, const wf_extent *count,
+                        const void *from)
+{
+    int64_t done = 0;
+    for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++) {
+        const int64_t bytes = count->of[lane] * array->size;
+        if (bytes > 0)
+            copy(context, array->pieces[lane].memory, (const char *)from + done, bytes);
+        done += bytes;
+    }
+    return !wf_failed(context);
+}
+
+bool wf_array_read_each(weft_context *context, const wf_array *array, const wf_extent *index,
+                        void *to)
+{
+    for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++)
+        copy(context, (char *)to + lane * array->size,
+             array->pieces[lane].memory + (index ? index->of[lane] : 0) * array->size, array->size);
+    return !wf_failed(context);
+}
+
+bool wf_array_peek(weft_context *context, const wf_array *array, int64_t bytes, void *to)
+{
+    return !wf_failed(context) && copy(context, to, array->pieces[0].memory, bytes);
+}
+
+int64_t wf_array_element_size(const wf_array *array)
+{
+    return array->size;
+}
+
+char *wf_array_memory(const wf_array *array, int lane)
+{
+    return array->pieces[lane].memory;
+}
+
+wf_handle *wf_array_handle(const wf_array *array, int lane)
+{
+    return (wf_handle *)&array->whole->pieces[lane].handle;
+}

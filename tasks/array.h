@@ -1,0 +1,47 @@
+/* An array with a piece in the memory of each lane. Weft allocates it and StarPU orders its use. */
+#pragma once
+
+#include "extent.h"
+
+typedef struct wf_array wf_array;
+
+/* `count` elements of `size` bytes on each lane: not initialised, cleared, or copied from the host
+ * (all lanes' elements, end to end). NULL on failure. */
+wf_array *wf_array_create(weft_context *context, const wf_extent *count, int64_t size);
+wf_array *wf_array_zeros(weft_context *context, const wf_extent *count, int64_t size);
+wf_array *wf_array_of(weft_context *context, const wf_extent *count, int64_t size,
+                      const void *elements);
+
+/* One cleared record on each lane. */
+wf_array *wf_array_record(weft_context *context, int64_t size);
+
+/* The caller's memory, to be read only, starting at `piece[lane]`. It is used in place where the
+ * lanes can reach it, and copied where they cannot. */
+wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t size,
+                          const void *const *piece, weft_memory memory);
+
+/* The elements of `whole` from `first` on. Its use is ordered as a use of the whole. */
+wf_array *wf_array_view(const wf_array *whole, const wf_extent *first);
+
+/* Work that was submitted on the array still sees it. */
+void wf_array_destroy(wf_array *array);
+
+/* The copies below follow all submitted work, are complete on return, and return false if the
+ * context has failed. Their other end is host memory, or device memory if the lane is a GPU. */
+
+/* `count` elements of each lane's piece, end to end. */
+bool wf_array_read_all(weft_context *context, const wf_array *array, const wf_extent *count,
+                       void *to);
+bool wf_array_write_all(weft_context *context, wf_array *array, const wf_extent *count,
+                        const void *from);
+
+/* One element of each lane's piece: that at `index`, or the first if `index` is NULL. */
+bool wf_array_read_each(weft_context *context, const wf_array *array, const wf_extent *index,
+                        void *to);
+
+/* The first bytes of a record that all lanes hold alike. */
+bool wf_array_peek(weft_context *context, const wf_array *array, int64_t bytes, void *to);
+
+int64_t wf_array_element_size(const wf_array *array);
+char *wf_array_memory(const wf_array *array, int lane);
+struct wf_handle *wf_array_handle(const wf_array *array, int lane);

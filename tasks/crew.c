@@ -1,0 +1,144 @@
+#include "crew.h"
+
+#include "gpu.h"
+
+#include <pthread.h>
+#include <sched.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+
+typedef struct wf_crew {
+    pthread_mutex_t lock;
+    pthread_cond_t done;
+    atomic_int in_flight;
+    int gpu;
+} wf_crew;
+
+/* A wake from sleep takes as long as many kernels, so a wait for a GPU lane polls this long. */
+static const double polling_seconds = 2e-3;
+
+bool wf_crew_hire(weft_context *context)
+{
+    wf_crew *crew = wf_allocate(&context->failure, 1, sizeof *crew);
+    if (!crew)
+        return false;
+    crew->gpu = WF_HAS_GPU(context) ? wf_gpu_device(context->gpu) : WF_NO_GPU;
+    const int lanes = wf_workers_attach((int)context->options.workers, crew->gpu, &context->failure);
+    if (lanes == 0) {
+        free(crew);
+        return false;
+    }
+    pthread_mutex_init(&crew->lock, NULL);
+    pthread_cond_init(&crew->done, NULL);
+    context->lanes = STARPU_MIN(lanes, (int)WF_MAX_LANES);
+    context->crew = crew;
+    return true;
+}
+
+void wf_crew_dismiss(weft_context *context)
+{
+    wf_crew_wait(context);
+    wf_workers_detach();
+    pthread_cond_destroy(&context->crew->done);
+    pthread_mutex_destroy(&context->crew->lock);
+    free(context->crew);
+}
+
+int wf_crew_worker(const weft_context *context, int lane)
+{
+    return wf_worker_of(lane, context->crew->gpu);
+}
+
+struct starpu_codelet wf_codelet_of(const char *name, starpu_cpu_func_t function)
+{
+    return (struct starpu_codelet){.name = name,
+                                   .cpu_funcs = {function},
+                                   .cuda_funcs = {function},
+                                   .hip_funcs = {function},
+                                   .nbuffers = STARPU_VARIABLE_NBUFFERS};
+}
+
+static void end_task(void *argument)
+{
+    wf_crew *crew = argument;
+    pthread_mutex_lock(&crew->lock);
+    if (--crew->in_flight == 0) {
+        wf_workers_release();
+        pthread_cond_signal(&crew->done);
+    }
+    pthread_mutex_unlock(&crew->lock);
+}
+
+void wf_crew_submit(weft_context *context, int lane, struct starpu_task *task)
+{
+    wf_crew *crew = context->crew;
+    task->execute_on_a_specific_worker = 1;
+    task->workerid = (unsigned)wf_crew_worker(context, lane);
+    task->callback_func = end_task;
+    task->callback_arg = crew;
+
+    pthread_mutex_lock(&crew->lock);
+    if (crew->in_flight++ == 0)
+        wf_workers_hold();
+    pthread_mutex_unlock(&crew->lock);
+    if (starpu_task_submit(task) != 0) {
+        wf_fail(&context->failure, WEFT_SYSTEM_FAILURE, "StarPU refused a task of %s on lane %d",
+                task->cl->name, lane);
+        task->destroy = 0;
+        starpu_task_destroy(task);
+        end_task(crew);
+    }
+}
+
+void wf_crew_wait(weft_context *context)
+{
+    wf_crew *crew = context->crew;
+    if (WF_HAS_GPU(context))
+        for (const double end = wf_seconds() + polling_seconds;
+             crew->in_flight > 0 && wf_seconds() < end;)
+            sched_yield();
+    pthread_mutex_lock(&crew->lock);
+    while (crew->in_flight > 0)
+        pthread_cond_wait(&crew->done, &crew->lock);
+    pthread_mutex_unlock(&crew->lock);
+}
+
+/* ---- Gangs: one task per lane, which may wait for each other ---- */
+
+typedef struct {
+    void (*job)(void *argument, int lane);
+    void *argument;
+    int lane;
+} gang_member;
+
+static void run_member(void *buffers[], void *argument)
+{
+    (void)buffers;
+    const gang_member *member = argument;
+    member->job(member->argument, member->lane);
+}
+
+/* The members name no handles, or StarPU would run them one after another. Two gangs that reached
+ * two workers in opposite orders would deadlock, so they are submitted under a lock. */
+void wf_run_on_lanes(weft_context *context, void (*job)(void *argument, int lane), void *argument)
+{
+    static pthread_mutex_t submitting = PTHREAD_MUTEX_INITIALIZER;
+    static struct starpu_codelet codelet;
+    gang_member members[WF_MAX_LANES];
+    wf_crew_wait(context);
+    if (wf_failed(context))
+        return;
+
+    pthread_mutex_lock(&submitting);
+    if (!codelet.name)
+        codelet = wf_codelet_of("gang", run_member);
+    FOR_LANES (lane, context) {
+        members[lane] = (gang_member){job, argument, lane};
+        struct starpu_task *task = starpu_task_create();
+        task->cl = &codelet;
+        task->cl_arg = &members[lane];
+        wf_crew_submit(context, lane, task);
+    }
+    pthread_mutex_unlock(&submitting);
+    wf_crew_wait(context);
+}

@@ -1,0 +1,25 @@
+/* A context's StarPU workers, and the tasks that it has in flight on them.
+ *
+ * A task on a GPU lane ends when its work is in the lane's stream. The stream keeps the order in
+ * which StarPU ran the tasks, so the worker can queue the next kernel while this one runs. */
+#pragma once
+
+#include "context.h"
+#include "workers.h"
+
+#include <starpu.h>
+
+/* Sets the context's `crew` and `lanes`. */
+bool wf_crew_hire(weft_context *context);
+void wf_crew_dismiss(weft_context *context);
+
+int wf_crew_worker(const weft_context *context, int lane);
+
+/* A codelet that runs `function` on CPU and GPU workers alike. */
+struct starpu_codelet wf_codelet_of(const char *name, starpu_cpu_func_t function);
+
+/* Pins the task to the lane and submits it. Workers stay awake until the last task has ended. */
+void wf_crew_submit(weft_context *context, int lane, struct starpu_task *task);
+
+/* Waits for the tasks, but not for a GPU's stream. */
+void wf_crew_wait(weft_context *context);

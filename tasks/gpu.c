@@ -1,0 +1,165 @@
+#include "gpu.h"
+
+#include "gpu_runtime.h"
+
+#include <stdlib.h>
+
+struct wf_gpu {
+    wf_failure *failure;
+    int device, callers_device;
+    hipDeviceProp_t properties;
+    hipStream_t stream;
+    hipMemPool_t pool;
+    int *flag; /* pinned, so that a graph can copy to it */
+};
+
+const char *wf_gpu_absence(void)
+{
+    int count = 0;
+    const hipError_t error = hipGetDeviceCount(&count);
+    if (error == hipSuccess)
+        return count > 0 ? NULL : "no device is visible";
+    (void)hipGetLastError();
+    return hipGetErrorString(error);
+}
+
+bool wf_gpu_check(wf_gpu *gpu, int error, const char *action)
+{
+    if (error == hipSuccess)
+        return true;
+    (void)hipGetLastError(); /* or the caller's next check would find it */
+    return wf_fail(gpu->failure,
+                   error == hipErrorOutOfMemory ? WEFT_OUT_OF_MEMORY : WEFT_SYSTEM_FAILURE,
+                   "GPU %d, %s: %s", gpu->device, action, hipGetErrorString((hipError_t)error));
+}
+
+#define CHECK(gpu, call) wf_gpu_check(gpu, (int)(call), #call)
+
+/* The pool keeps what is freed, so that a second set-up asks the driver for nothing. */
+static bool create_pool(wf_gpu *gpu)
+{
+    const struct hipMemPoolProps properties = {
+        .allocType = hipMemAllocationTypePinned,
+        .location = {.type = hipMemLocationTypeDevice, .id = gpu->device}};
+    uint64_t keep = UINT64_MAX;
+    return CHECK(gpu, hipMemPoolCreate(&gpu->pool, &properties)) &&
+           CHECK(gpu, hipMemPoolSetAttribute(gpu->pool, hipMemPoolAttrReleaseThreshold, &keep));
+}
+
+wf_gpu *wf_gpu_open(wf_failure *failure)
+{
+    wf_gpu *gpu = wf_allocate(failure, 1, sizeof *gpu);
+    if (!gpu)
+        return NULL;
+    gpu->failure = failure;
+    /* Making the stream shows a busy device here, where StarPU would exit. */
+    if (CHECK(gpu, hipGetDevice(&gpu->device)) &&
+        CHECK(gpu, hipGetDeviceProperties(&gpu->properties, gpu->device)) &&
+        CHECK(gpu, hipStreamCreateWithFlags(&gpu->stream, hipStreamNonBlocking)) &&
+        CHECK(gpu, hipHostMalloc((void **)&gpu->flag, sizeof *gpu->flag, 0)) && create_pool(gpu))
+        return gpu;
+    wf_gpu_close(gpu);
+    return NULL;
+}
+
+void wf_gpu_close(wf_gpu *gpu)
+{
+    if (gpu->stream) {
+        wf_gpu_wait(gpu);
+        CHECK(gpu, hipStreamDestroy(gpu->stream));
+    }
+    if (gpu->pool)
+        CHECK(gpu, hipMemPoolDestroy(gpu->pool));
+    if (gpu->flag)
+        CHECK(gpu, hipHostFree(gpu->flag));
+    free(gpu);
+}
+
+int wf_gpu_device(const wf_gpu *gpu)
+{
+    return gpu->device;
+}
+
+const char *wf_gpu_name(const wf_gpu *gpu)
+{
+    return gpu->properties.name;
+}
+
+void wf_gpu_enter(wf_gpu *gpu)
+{
+    if (CHECK(gpu, hipGetDevice(&gpu->callers_device)))
+        CHECK(gpu, hipSetDevice(gpu->device));
+}
+
+void wf_gpu_leave(wf_gpu *gpu)
+{
+    if (gpu->callers_device != gpu->device)
+        CHECK(gpu, hipSetDevice(gpu->callers_device));
+}
+
+void wf_gpu_aim(const wf_gpu *gpu, wf_launch *launch)
+{
+    launch->stream = gpu->stream;
+    launch->processors = gpu->properties.multiProcessorCount;
+}
+
+void *wf_gpu_allocate(wf_gpu *gpu, size_t bytes)
+{
+    void *memory = NULL;
+    const hipError_t error = hipMallocFromPoolAsync(&memory, bytes, gpu->pool, gpu->stream);
+    size_t available = 0, total = 0;
+    if (error == hipErrorOutOfMemory && hipMemGetInfo(&available, &total) == hipSuccess)
+        wf_fail(gpu->failure, WEFT_OUT_OF_MEMORY,
+                "out of GPU memory: %zu more bytes were needed, and %zu of %zu are free", bytes,
+                available, total);
+    return wf_gpu_check(gpu, (int)error, "allocating") ? memory : NULL;
+}
+
+void wf_gpu_free(wf_gpu *gpu, void *memory)
+{
+    CHECK(gpu, hipFreeAsync(memory, gpu->stream));
+}
+
+void wf_gpu_copy(wf_gpu *gpu, void *to, const void *from, size_t bytes)
+{
+    CHECK(gpu, hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, gpu->stream));
+}
+
+void wf_gpu_wait(wf_gpu *gpu)
+{
+    CHECK(gpu, hipStreamSynchronize(gpu->stream));
+}
+
+void wf_gpu_wait_for_caller(wf_gpu *gpu)
+{
+    CHECK(gpu, hipStreamSynchronize(NULL));
+}
+
+void wf_gpu_begin_graph(wf_gpu *gpu)
+{
+    CHECK(gpu, hipStreamBeginCapture(gpu->stream, hipStreamCaptureModeThreadLocal));
+}
+
+wf_gpu_graph *wf_gpu_end_graph(wf_gpu *gpu, const int *flag)
+{
+    hipGraph_t captured = NULL;
+    hipGraphExec_t graph = NULL;
+    CHECK(gpu, hipMemcpyAsync(gpu->flag, flag, sizeof *flag, hipMemcpyDeviceToHost, gpu->stream));
+    if (CHECK(gpu, hipStreamEndCapture(gpu->stream, &captured))) {
+        CHECK(gpu, hipGraphInstantiateWithFlags(&graph, captured, 0));
+        CHECK(gpu, hipGraphDestroy(captured));
+    }
+    return (wf_gpu_graph *)graph;
+}
+
+int wf_gpu_replay(wf_gpu *gpu, wf_gpu_graph *graph)
+{
+    CHECK(gpu, hipGraphLaunch((hipGraphExec_t)graph, gpu->stream));
+    wf_gpu_wait(gpu);
+    return *gpu->flag;
+}
+
+void wf_gpu_destroy_graph(wf_gpu *gpu, wf_gpu_graph *graph)
+{
+    CHECK(gpu, hipGraphExecDestroy((hipGraphExec_t)graph));
+}

@@ -1,0 +1,78 @@
+/* Graphs of operations over all lanes. Edges follow from what each operation reads and writes.
+ *
+ * An operation recorded in a context's `now` is submitted at once, as dataflow. Any other graph is
+ * a loop body, to be repeated by either executor; both give the same bits. */
+#pragma once
+
+#include "array.h"
+#include "launch.h"
+
+/* For each row of the kernel table, the record of its operands: wf_NAME_operands. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): these expand to declarations */
+#define IN(type, name) const wf_array *name;
+#define OUT(type, name) wf_array *name;
+#define INOUT OUT
+#define VALUE(type, name) type name;
+#define PER_LANE(name) const wf_extent *name;
+#define EXTRA(fields) fields
+#define PRIMITIVE(name, fields)                                                                    \
+    typedef struct {                                                                               \
+        fields                                                                                     \
+    } wf_##name##_operands;
+#define ROW(name, family, shape, sums, conclusion, fields) PRIMITIVE(name, fields)
+#include "kernel_table.def"
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+/* What becomes of a kernel's sums. */
+typedef enum {
+    WF_CONCLUDE_SUMS = 0, /* add them over the lanes, in order, and run the conclusion on each */
+    WF_DROP_SUMS,
+    WF_CARRY_SUMS /* leave them for the next kernel that sums to add to */
+} wf_sums_fate;
+
+typedef struct {
+    wf_kernel kernel;
+    wf_variant variant;
+    const wf_extent *items;
+    wf_sums_fate sums;
+    int groups; /* see wf_launch; 0 counts as 1 */
+} wf_call;
+
+/* Operands that are left out are NULL or 0. */
+void wf_graph_call(wf_graph *graph, wf_call call, const void *operands);
+
+#define WF_OPERANDS(name, ...) (&(const wf_##name##_operands){__VA_ARGS__})
+#define WF_RECORD(graph, name, variant_, items_, ...)                                              \
+    wf_graph_call(graph, (wf_call){.kernel = WF_KERNEL_##name, .variant = variant_, .items = items_}, \
+                  WF_OPERANDS(name, __VA_ARGS__))
+
+/* The `scratch` operand of a primitive. */
+wf_array *wf_scratch_create(weft_context *context, wf_kernel primitive, const wf_extent *items);
+
+/* `count` elements, from one lane's piece of an array to another lane's piece of another. */
+typedef struct {
+    int from_lane, to_lane;
+    int64_t from, to, count;
+} wf_transfer;
+
+void wf_graph_exchange(wf_graph *graph, const wf_array *from, wf_array *to,
+                       const wf_transfer *transfers, int64_t count);
+
+typedef enum { WF_FUSED, WF_DATAFLOW } wf_executor;
+
+wf_graph *wf_graph_create_eager(weft_context *context);
+
+/* A loop whose kernels do nothing once the first int of `guard` is not 0; all lanes must agree on
+ * it. No call in it has more than `most_groups` groups. Its arrays must outlive it. */
+wf_graph *wf_graph_create_loop(weft_context *context, const wf_array *guard, int most_groups,
+                               wf_executor executor);
+void wf_graph_destroy(wf_graph *graph);
+
+/* Whether the body is long enough to hide the cost of starting it. Until then, record it again. */
+bool wf_graph_is_long_enough(const wf_graph *graph);
+
+/* Ends the recording. */
+void wf_graph_close(wf_graph *graph);
+
+/* Runs the body again and again until the guard is set. */
+void wf_graph_repeat(wf_graph *graph);

@@ -1,0 +1,179 @@
+#include "options.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <math.h>
+#include <stddef.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#define SPACE " \t\r\n"
+#define SEPARATOR ", "
+
+typedef enum { CHOICE, TOLERANCE, COUNT } option_kind;
+typedef enum { SOLVER, CONTEXT } option_scope;
+
+typedef struct {
+    weft_option_info info;
+    size_t offset;
+    option_kind kind;
+    option_scope scope;
+    int64_t most; /* of a count */
+} option;
+
+#define FIELD(name) offsetof(wf_options, name)
+
+static const option table[] = {
+    {{"ksp", "auto, cg, gmres, bicgstab", "auto",
+      "Krylov method; auto is cg on a Hermitian matrix, else bicgstab, then gmres if that fails"},
+     FIELD(ksp), CHOICE, SOLVER, 0},
+    {{"pc", "auto, none, jacobi", "auto",
+      "Preconditioner; auto is jacobi unless the diagonal has a zero"},
+     FIELD(pc), CHOICE, SOLVER, 0},
+    {{"rtol", "a number, 0 or more", "1e-8", "Converged means norm(b - A x) <= rtol norm(b)"},
+     FIELD(rtol), TOLERANCE, SOLVER, 0},
+    {{"atol", "a number, 0 or more", "0", "or norm(b - A x) <= atol"},
+     FIELD(atol), TOLERANCE, SOLVER, 0},
+    {{"max-it", "auto, or a whole number from 1", "auto",
+      "Most iterations in all; auto is 10000 for each method and precision that is tried"},
+     FIELD(max_it), COUNT, SOLVER, INT64_MAX},
+    {{"restart", "auto, or a whole number from 1 to 2000", "auto",
+      "Steps between restarts of GMRES; auto is 30"},
+     FIELD(restart), COUNT, SOLVER, 2000},
+    {{"ordering", "auto, natural", "auto",
+      "Whether a preconditioner may renumber the rows; none and jacobi never do"},
+     FIELD(ordering), CHOICE, SOLVER, 0},
+    {{"precision", "auto, double, mixed", "auto",
+      "mixed iterates in float and corrects in double; auto does so on large systems"},
+     FIELD(precision), CHOICE, SOLVER, 0},
+    {{"executor", "auto, dataflow, fused", "auto",
+      "How iterations run: a StarPU task per kernel, or per lane; auto is fused"},
+     FIELD(executor), CHOICE, SOLVER, 0},
+    {{"device", "auto, cpu, gpu", "auto", "Where to run; auto takes a GPU if there is one"},
+     FIELD(device), CHOICE, CONTEXT, 0},
+    {{"workers", "auto, or a whole number from 1 to 256", "auto",
+      "Lanes on the CPU; auto is one for each core that the process may use"},
+     FIELD(workers), COUNT, CONTEXT, 256},
+    {{"gpus", "auto, or 1", "auto", "GPUs to use; a context takes the caller's current one"},
+     FIELD(gpus), COUNT, CONTEXT, 1},
+};
+enum { OPTION_COUNT = sizeof table / sizeof *table };
+
+bool weft_option_describe(int index, weft_option_info *info)
+{
+    if (index < 0 || index >= OPTION_COUNT || !info)
+        return false;
+    *info = table[index].info;
+    return true;
+}
+
+bool wf_chose(const char *choice, const char *word)
+{
+    const size_t length = strcspn(choice, SEPARATOR);
+    return length == strlen(word) && strncasecmp(choice, word, length) == 0;
+}
+
+static bool parse_choice(const char *values, const char *text, const char **choice)
+{
+    for (const char *word = values; *word; word += strspn(word, SEPARATOR)) {
+        if (wf_chose(word, text)) {
+            *choice = word;
+            return true;
+        }
+        word += strcspn(word, SEPARATOR);
+    }
+    return false;
+}
+
+/* The caller's locale may write numbers with a comma. */
+static bool parse_tolerance(const char *text, double *tolerance)
+{
+    const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    if (!plain)
+        return false;
+    char *end = NULL;
+    *tolerance = strtod_l(text, &end, plain);
+    freelocale(plain);
+    return end != text && !*end && isfinite(*tolerance) && *tolerance >= 0;
+}
+
+static bool parse_count(const char *text, int64_t most, int64_t *count)
+{
+    char *end = NULL;
+    errno = 0;
+    *count = strtoll(text, &end, 10);
+    return wf_chose("auto", text) || (!*end && !errno && *count >= 1 && *count <= most);
+}
+
+static bool parse_value(wf_options *options, const option *row, const char *text)
+{
+    void *field = (char *)options + row->offset;
+    if (row->kind == CHOICE)
+        return parse_choice(row->info.values, text, field);
+    return row->kind == COUNT ? parse_count(text, row->most, field) : parse_tolerance(text, field);
+}
+
+static bool refuse_key(const char *key, const char *origin, wf_failure *failure)
+{
+    char keys[WF_MESSAGE_SIZE / 2];
+    int length = 0;
+    for (int i = 0; i < OPTION_COUNT; i++)
+        length += snprintf(keys + length, sizeof keys - (size_t)length, "%s%s", i ? SEPARATOR : "",
+                           table[i].info.key);
+    return wf_fail(failure, WEFT_BAD_ARGUMENT, "%sunknown option '%.80s'; the options are %s",
+                   origin, key, keys);
+}
+
+static bool parse_word(wf_options *options, char *word, option_scope scope, const char *origin,
+                       wf_failure *failure)
+{
+    char *value = strchr(word, '=');
+    if (!value)
+        return wf_fail(failure, WEFT_BAD_ARGUMENT, "%soption '%.80s' is not of the form key=value",
+                       origin, word);
+    *value++ = '\0';
+    const option *row = table;
+    while (row < table + OPTION_COUNT && strcasecmp(row->info.key, word) != 0)
+        row++;
+    if (row == table + OPTION_COUNT)
+        return refuse_key(word, origin, failure);
+    if (row->scope == CONTEXT && scope == SOLVER)
+        return wf_fail(failure, WEFT_BAD_ARGUMENT, "option %s belongs to the context, not a solver",
+                       word);
+    return parse_value(options, row, value) ||
+           wf_fail(failure, WEFT_BAD_ARGUMENT, "%soption %s cannot be '%.80s'; valid values: %s",
+                   origin, word, value, row->info.values);
+}
+
+static bool parse(wf_options *options, const char *text, option_scope scope, const char *origin,
+                  wf_failure *failure)
+{
+    if (!text)
+        return true;
+    const size_t size = strlen(text) + 1;
+    char *words = wf_allocate(failure, (int64_t)size, 1), *rest = NULL;
+    if (!words)
+        return false;
+    memcpy(words, text, size);
+    char *word = strtok_r(words, SPACE, &rest);
+    while (word && parse_word(options, word, scope, origin, failure))
+        word = strtok_r(NULL, SPACE, &rest);
+    const bool parsed = !word;
+    free(words);
+    return parsed;
+}
+
+bool wf_options_for_context(wf_options *options, const char *text, wf_failure *failure)
+{
+    for (int i = 0; i < OPTION_COUNT; i++)
+        parse_value(options, &table[i], table[i].info.default_value);
+    return parse(options, getenv("WEFT_OPTIONS"), CONTEXT, "WEFT_OPTIONS: ", failure) &&
+           parse(options, text, CONTEXT, "", failure);
+}
+
+bool wf_options_for_solver(wf_options *options, const char *text, wf_failure *failure)
+{
+    return parse(options, text, SOLVER, "", failure);
+}

@@ -1,0 +1,193 @@
+#include "workers.h"
+
+#include <pthread.h>
+#include <starpu.h>
+
+#ifdef STARPU_USE_HIP
+#define GPU_WORKER STARPU_HIP_WORKER
+#else
+#define GPU_WORKER STARPU_CUDA_WORKER
+#endif
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t idle;
+    wf_placement *placement;
+    int contexts, holds;
+    bool is_running, is_ours;
+    int cpu_workers, gpu; /* what our own StarPU was started with */
+    wf_handle *handles;
+} shared = {.lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
+
+static void unlist(wf_handle *handle)
+{
+    if (handle->previous)
+        handle->previous->next = handle->next;
+    else
+        shared.handles = handle->next;
+    if (handle->next)
+        handle->next->previous = handle->previous;
+    handle->registered = NULL;
+}
+
+static bool start(int cpu_workers, int gpu, wf_failure *failure)
+{
+    shared.is_running = wf_start_starpu(shared.placement, cpu_workers, gpu, failure);
+    if (shared.is_running) {
+        shared.cpu_workers = cpu_workers;
+        shared.gpu = gpu;
+        starpu_pause();
+    }
+    return shared.is_running;
+}
+
+static void stop(void)
+{
+    if (shared.is_ours)
+        starpu_resume();
+    while (shared.handles) {
+        starpu_data_unregister_no_coherency(shared.handles->registered);
+        unlist(shared.handles);
+    }
+    starpu_shutdown();
+    shared.is_running = false;
+}
+
+/* StarPU cannot add a worker. Weft owns its memory and streams, so a restart loses nothing. */
+static void restart_with(int cpu_workers, int gpu, wf_failure *failure)
+{
+    while (shared.holds > 0)
+        pthread_cond_wait(&shared.idle, &shared.lock);
+    const int had_workers = shared.cpu_workers, had_gpu = shared.gpu;
+    stop();
+    if (!start(cpu_workers > had_workers ? cpu_workers : had_workers,
+               had_gpu == WF_NO_GPU ? gpu : had_gpu, failure))
+        start(had_workers, had_gpu, failure);
+}
+
+static void provide(int cpu_workers, int gpu, wf_failure *failure)
+{
+    if (!shared.is_running) {
+        shared.is_ours = !starpu_is_initialized();
+        if (shared.is_ours)
+            start(cpu_workers, gpu, failure);
+        else
+            shared.is_running = starpu_init(NULL) == 0; /* only counts one more user */
+    } else if (shared.is_ours &&
+               (cpu_workers > shared.cpu_workers || (gpu != WF_NO_GPU && shared.gpu == WF_NO_GPU))) {
+        restart_with(cpu_workers, gpu, failure);
+    }
+}
+
+static int count_lanes(int cpu_workers, int gpu, wf_failure *failure)
+{
+    if (gpu != WF_NO_GPU)
+        return wf_worker_of(0, gpu) >= 0 ||
+               wf_fail(failure, WEFT_SYSTEM_FAILURE, "StarPU runs with no worker on GPU %d", gpu);
+    const int found = (int)starpu_cpu_worker_get_count();
+    if (found == 0)
+        wf_fail(failure, WEFT_SYSTEM_FAILURE, "StarPU runs with no CPU worker");
+    return found < cpu_workers ? found : cpu_workers;
+}
+
+static void stop_if_unused(void)
+{
+    if (shared.contexts > 0)
+        return;
+    if (shared.is_running)
+        stop();
+    wf_placement_destroy(shared.placement);
+    shared.placement = NULL;
+}
+
+int wf_workers_attach(int cpu_workers, int gpu, wf_failure *failure)
+{
+    if (gpu == WF_NO_GPU && cpu_workers > STARPU_MAXCPUS)
+        return wf_fail(failure, WEFT_BAD_ARGUMENT,
+                       "option workers cannot be %d: this StarPU was built for at most %d",
+                       cpu_workers, STARPU_MAXCPUS);
+    int lanes = 0;
+    pthread_mutex_lock(&shared.lock);
+    shared.contexts++;
+    if (!shared.placement)
+        shared.placement = wf_placement_create(failure);
+    if (shared.placement) {
+        if (gpu != WF_NO_GPU)
+            cpu_workers = 0;
+        else if (cpu_workers == 0)
+            cpu_workers = STARPU_MIN(wf_placement_cores(shared.placement), STARPU_MAXCPUS);
+        provide(cpu_workers, gpu, failure);
+    }
+    if (failure->status == WEFT_OK)
+        lanes = count_lanes(cpu_workers, gpu, failure);
+    if (lanes == 0)
+        shared.contexts--;
+    stop_if_unused();
+    pthread_mutex_unlock(&shared.lock);
+    return lanes;
+}
+
+void wf_workers_detach(void)
+{
+    pthread_mutex_lock(&shared.lock);
+    shared.contexts--;
+    stop_if_unused();
+    pthread_mutex_unlock(&shared.lock);
+}
+
+void wf_workers_hold(void)
+{
+    pthread_mutex_lock(&shared.lock);
+    if (shared.holds++ == 0 && shared.is_ours)
+        starpu_resume();
+    pthread_mutex_unlock(&shared.lock);
+}
+
+void wf_workers_release(void)
+{
+    pthread_mutex_lock(&shared.lock);
+    if (--shared.holds == 0 && shared.is_ours) {
+        starpu_pause();
+        pthread_cond_broadcast(&shared.idle);
+    }
+    pthread_mutex_unlock(&shared.lock);
+}
+
+int wf_worker_of(int lane, int gpu)
+{
+    return gpu == WF_NO_GPU ? starpu_worker_get_by_type(STARPU_CPU_WORKER, lane)
+                            : starpu_worker_get_by_devid(GPU_WORKER, gpu);
+}
+
+void wf_workers_bind_memory(int lane, void *memory, size_t bytes)
+{
+    if (shared.is_ours)
+        wf_placement_bind_memory(shared.placement, lane, memory, bytes);
+}
+
+struct _starpu_data_state *wf_handle_register(wf_handle *handle, int worker)
+{
+    if (!handle->registered) {
+        starpu_variable_data_register(&handle->registered,
+                                      (int)starpu_worker_get_memory_node((unsigned)worker),
+                                      (uintptr_t)handle->memory, handle->bytes);
+        pthread_mutex_lock(&shared.lock);
+        handle->previous = NULL;
+        handle->next = shared.handles;
+        if (handle->next)
+            handle->next->previous = handle;
+        shared.handles = handle;
+        pthread_mutex_unlock(&shared.lock);
+    }
+    return handle->registered;
+}
+
+void wf_handle_unregister(wf_handle *handle)
+{
+    if (!handle->registered)
+        return;
+    starpu_data_unregister_no_coherency(handle->registered);
+    pthread_mutex_lock(&shared.lock);
+    unlist(handle);
+    pthread_mutex_unlock(&shared.lock);
+}

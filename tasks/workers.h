@@ -1,0 +1,35 @@
+/* The process's StarPU, which all contexts share. */
+#pragma once
+
+#include "quiet_start.h"
+
+/* StarPU's handle for some memory. It is registered when a task first needs it, and again after
+ * StarPU was restarted. */
+typedef struct wf_handle {
+    void *memory;
+    size_t bytes;
+    struct _starpu_data_state *registered;
+    struct wf_handle *previous, *next;
+} wf_handle;
+
+/* Gets a worker on `gpu` or, for WF_NO_GPU, `cpu_workers` on the CPU, where 0 means one per core.
+ * Returns how many, or 0 on failure. If StarPU runs without them, Weft restarts its own between
+ * tasks, and makes do with the workers of an application's. */
+int wf_workers_attach(int cpu_workers, int gpu, wf_failure *failure);
+void wf_workers_detach(void);
+
+/* Idle StarPU workers spin, so they are paused while nobody holds them. All the calls below need
+ * a hold. */
+void wf_workers_hold(void);
+void wf_workers_release(void);
+
+/* StarPU's number for the worker on `gpu` or, for WF_NO_GPU, for a lane's CPU worker. */
+int wf_worker_of(int lane, int gpu);
+
+void wf_workers_bind_memory(int lane, void *memory, size_t bytes);
+
+/* Gives the handle, whose home is the memory of `worker`. */
+struct _starpu_data_state *wf_handle_register(wf_handle *handle, int worker);
+
+/* Waits for the tasks that use it. */
+void wf_handle_unregister(wf_handle *handle);
