@@ -1,0 +1,27 @@
+add_library(weft_bench_common STATIC common/host_matrix.c common/support.c common/timing.c)
+target_include_directories(weft_bench_common PUBLIC common)
+target_link_libraries(weft_bench_common PUBLIC Weft::weft m)
+
+# Builds weft-bench-NAME from the sources that follow, which lie in the folder NAME.
+function(weft_add_benchmark name)
+  list(TRANSFORM ARGN PREPEND ${name}/ OUTPUT_VARIABLE sources)
+  add_executable(weft-bench-${name} ${sources})
+  set_target_properties(weft-bench-${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+  target_link_libraries(weft-bench-${name} PRIVATE weft_bench_common)
+endfunction()
+
+weft_add_benchmark(problem main.c irregular.c random.c)
+
+if(WEFT_GPU STREQUAL nvidia AND TARGET CUDA::cusparse AND TARGET CUDA::cublas)
+  weft_add_benchmark(cusparse main.c device.c krylov.c product.c)
+  target_link_libraries(weft-bench-cusparse PRIVATE CUDA::cusparse CUDA::cublas CUDA::cudart)
+endif()
+
+pkg_check_modules(PETSc QUIET IMPORTED_TARGET PETSc>=3.17)
+if(PETSc_FOUND)
+  find_package(MPI COMPONENTS C)
+endif()
+if(PETSc_FOUND AND MPI_C_FOUND)
+  weft_add_benchmark(petsc main.c)
+  target_link_libraries(weft-bench-petsc PRIVATE PkgConfig::PETSc MPI::MPI_C)
+endif()
