@@ -126,27 +126,28 @@ static bool refuse_key(const char *key, const char *origin, wf_failure *failure)
                    origin, key, keys);
 }
 
-static bool parse_word(wf_options *options, char *word, option_scope scope, const char *origin,
-                       wf_failure *failure)
+/* Notes the value of a "key=value" word under its key. */
+static bool note_word(const char **values, char *word, option_scope scope, const char *origin,
+                      wf_failure *failure)
 {
     char *value = strchr(word, '=');
     if (!value)
         return wf_fail(failure, WEFT_BAD_ARGUMENT, "%soption '%.80s' is not of the form key=value",
                        origin, word);
     *value++ = '\0';
-    const option *row = table;
-    while (row < table + OPTION_COUNT && strcasecmp(row->info.key, word) != 0)
-        row++;
-    if (row == table + OPTION_COUNT)
+    int i = 0;
+    while (i < OPTION_COUNT && strcasecmp(table[i].info.key, word) != 0)
+        i++;
+    if (i == OPTION_COUNT)
         return refuse_key(word, origin, failure);
-    if (row->scope == CONTEXT && scope == SOLVER)
+    if (table[i].scope == CONTEXT && scope == SOLVER)
         return wf_fail(failure, WEFT_BAD_ARGUMENT, "option %s belongs to the context, not a solver",
                        word);
-    return parse_value(options, row, value) ||
-           wf_fail(failure, WEFT_BAD_ARGUMENT, "%soption %s cannot be '%.80s'; valid values: %s",
-                   origin, word, value, row->info.values);
+    values[i] = value;
+    return true;
 }
 
+/* Of a key that is given twice, only the last value counts. */
 static bool parse(wf_options *options, const char *text, option_scope scope, const char *origin,
                   wf_failure *failure)
 {
@@ -157,10 +158,17 @@ static bool parse(wf_options *options, const char *text, option_scope scope, con
     if (!words)
         return false;
     memcpy(words, text, size);
+    const char *values[OPTION_COUNT] = {NULL};
     char *word = strtok_r(words, SPACE, &rest);
-    while (word && parse_word(options, word, scope, origin, failure))
+    while (word && note_word(values, word, scope, origin, failure))
         word = strtok_r(NULL, SPACE, &rest);
-    const bool parsed = !word;
+
+    bool parsed = !word;
+    for (int i = 0; parsed && i < OPTION_COUNT; i++)
+        if (values[i] && !parse_value(options, &table[i], values[i]))
+            parsed = wf_fail(failure, WEFT_BAD_ARGUMENT,
+                             "%soption %s cannot be '%.80s'; valid values: %s", origin,
+                             table[i].info.key, values[i], table[i].info.values);
     free(words);
     return parsed;
 }

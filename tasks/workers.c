@@ -1,6 +1,7 @@
 #include "workers.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <starpu.h>
 
 #ifdef STARPU_USE_HIP
@@ -16,6 +17,7 @@ static struct {
     int contexts, holds;
     bool is_running, is_ours;
     int cpu_workers, gpu; /* what our own StarPU was started with */
+    int idle_hook;
     wf_handle *handles;
 } shared = {.lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
 
@@ -30,12 +32,21 @@ static void unlist(wf_handle *handle)
     handle->registered = NULL;
 }
 
+/* An idle CPU worker shares its core with the thread that submits, and perhaps with busy workers. */
+static unsigned yield_core(void *unused)
+{
+    (void)unused;
+    sched_yield();
+    return 1;
+}
+
 static bool start(int cpu_workers, int gpu, wf_failure *failure)
 {
     shared.is_running = wf_start_starpu(shared.placement, cpu_workers, gpu, failure);
     if (shared.is_running) {
         shared.cpu_workers = cpu_workers;
         shared.gpu = gpu;
+        shared.idle_hook = starpu_idle_hook_register(yield_core, NULL);
         starpu_pause();
     }
     return shared.is_running;
@@ -43,8 +54,10 @@ static bool start(int cpu_workers, int gpu, wf_failure *failure)
 
 static void stop(void)
 {
-    if (shared.is_ours)
+    if (shared.is_ours) {
+        starpu_idle_hook_deregister(shared.idle_hook);
         starpu_resume();
+    }
     while (shared.handles) {
         starpu_data_unregister_no_coherency(shared.handles->registered);
         unlist(shared.handles);

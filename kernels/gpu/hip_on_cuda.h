@@ -77,6 +77,8 @@
 #define hipStream_t cudaStream_t
 #define hipSuccess cudaSuccess
 
+typedef struct cudaDeviceProp cudaDeviceProp; /* HIP names it without `struct` in C too */
+
 #define hipInit(flags) cudaFree(0)
 #define hipMemcpyKind enum cudaMemcpyKind
 
