@@ -3,16 +3,28 @@ pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(weft_test_support STATIC ${support_sources})
-target_include_directories(weft_test_support PUBLIC support)
-target_link_libraries(weft_test_support PUBLIC weft_internal PkgConfig::cmocka PkgConfig::jansson m)
+target_include_directories(weft_test_support PUBLIC support ${PROJECT_SOURCE_DIR}/include)
+target_link_libraries(weft_test_support PUBLIC PkgConfig::cmocka PkgConfig::jansson m
+                                               weft_gpu_runtime)
+add_dependencies(weft_test_support weft_cli) # support/program.c runs it
+
+# These need only the public API, so they share libweft and check its exports. Every other test
+# sees the layers, and holds its own copy of what it uses of them.
+set(public_tests test_arguments test_cli test_context test_matrix test_product test_solver
+                 test_solver_edges test_vector)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS test_sources)
   get_filename_component(name ${source} NAME_WE)
   add_executable(${name} ${source})
-  target_link_libraries(${name} PRIVATE weft_test_support)
+  if(name IN_LIST public_tests)
+    target_link_libraries(${name} PRIVATE weft_test_support Weft::weft)
+  else()
+    target_link_libraries(${name} PRIVATE weft_test_support weft_internal)
+  endif()
+  set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
-add_dependencies(weft_test_support weft_cli) # support/program.c runs it
+target_link_libraries(test_quiet_start PRIVATE PkgConfig::StarPU PkgConfig::hwloc)
