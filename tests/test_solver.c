@@ -14,8 +14,11 @@
 /* A matrix that only just meets the method's needs. */
 static reference *matrix_for(const scalar_type *type, const char *ksp)
 {
-    const symmetry needed = strcmp(ksp, "ksp=cg") == 0 ? HERMITIAN : GENERAL;
-    return stencil_matrix(type, (stencil){23, 21, 1, needed, .varies = true});
+    if (strcmp(ksp, "ksp=cg") == 0)
+        return easy_matrix(type);
+    /* Eigenvalues far off the real axis expose a conjugate that is missing or misplaced. */
+    return reference_scaled(stencil_matrix(type, (stencil){23, 21, 1, GENERAL, .varies = true}),
+                            0.6 + 0.8 * I);
 }
 
 static void check_iteration_counts(weft_context *context, const scalar_type *type, const char *ksp)
@@ -200,23 +203,26 @@ static void check_reuse(weft_context *context, const scalar_type *type, const ch
     weft_solver *solver = make_solver(make_matrix(context, a),
                                       text("%s rtol=%g precision=%s", ksp, type->rtol, precision));
     const number *loads[] = {random_numbers(type, a->rows), random_numbers(type, a->rows)};
-    weft_vector *b[] = {make_vector(context, type, a->rows, loads[0]),
-                        make_vector(context, type, a->rows, loads[1])};
-    enum { SOLVES = 3 };
-    weft_vector *x[SOLVES];
-    for (int i = 0; i < SOLVES; i++)
-        x[i] = make_vector(context, type, a->rows, NULL);
+    /* The vectors stay the same, as a new one may be laid out anew at its first use. */
+    weft_vector *b = make_vector(context, type, a->rows, NULL);
+    weft_vector *x = make_vector(context, type, a->rows, NULL);
 
+    enum { SOLVES = 3 };
     int64_t bytes[SOLVES];
+    const number *answers[SOLVES];
     for (int i = 0; i < SOLVES; i++) {
         weft_result result;
-        expect_ok(weft_solver_solve(solver, b[i % 2], x[i], &result));
+        expect_ok(weft_vector_set(b, pack(type, a->rows, loads[i % 2]), WEFT_HOST));
+        expect_ok(weft_vector_fill(x, 0));
+        expect_ok(weft_solver_solve(solver, b, x, &result));
         bytes[i] = context_info(context).bytes;
-        expect_true(result.converged && bytes[i] == bytes[0]);
-        expect_true(reference_residual(a, loads[i % 2], read_vector(x[i], type, a->rows)) <=
-                    1.1 * type->rtol);
+        answers[i] = read_vector(x, type, a->rows);
+        expect(result.converged, "solve %d: %s", i, weft_reason_name(result.reason));
+        expect(bytes[i] == bytes[0], "solve %d went from %" PRId64 " to %" PRId64 " bytes", i,
+               bytes[0], bytes[i]);
+        expect_true(reference_residual(a, loads[i % 2], answers[i]) <= 1.1 * type->rtol);
     }
-    expect_same(a->rows, read_vector(x[2], type, a->rows), read_vector(x[0], type, a->rows));
+    expect_same(a->rows, answers[2], answers[0]);
 }
 
 static void later_solves_allocate_nothing_and_remember_nothing(void **state)
