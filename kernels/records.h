@@ -77,13 +77,15 @@ typedef struct {
 } wf_diagonal;
 
 /* 32 rows, ranked by falling length. Step k holds entry k of each row that has one, so nothing is
- * padded. A column is stored as the gap from the row's previous column, or from `base`. */
+ * padded. A column is stored in 16 bits as the gap from the row's previous column, or from `base`;
+ * in a wide slice, where that does not fit, as itself in 32. */
 typedef struct {
     int64_t value_start;
     int64_t gap_start; /* in units of 16 bits */
     int32_t base;
-    int16_t steps;
-    int16_t wide; /* the gaps need 32 bits */
+    uint16_t entries;
+    uint8_t steps;
+    bool wide;
 } wf_slice;
 
 typedef struct {

@@ -50,7 +50,7 @@ KERNEL double imaginary_part(wide z)
 }
 
 #elif WF_ON_GPU
-#include "gpu/complex.h"
+#include "gpu/complex_type.h"
 
 #else
 #if WF_SINGLE

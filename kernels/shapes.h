@@ -21,12 +21,16 @@ typedef struct {
 
 /* Up to STRIP_ITEMS items, STRIP_STRIDE apart, to visit with FOR_STRIP. On a CPU they are
  * adjacent, and the loop is vectorised. On a GPU they are a block apart, and the loop is unrolled
- * so that their loads are in flight together. */
+ * so that their loads are in flight together.
+ *
+ * A GPU compiler moves no load above a store. So put(strip, which, y, i, value) stands for
+ * y[i] = value unless y is NULL, and may wait until the kernel ends; `which`, from 0, tells its outputs apart. */
 typedef struct {
     int64_t first;
     int count;
     int group;
     wide *sums;
+    struct strip_output *outputs;
 } strip_work;
 
 /* One item, shared by TEAM_SIZE threads that can add up their parts with team_sum. */

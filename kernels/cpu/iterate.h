@@ -14,10 +14,19 @@ KERNEL wide *sum_at(wide *sums, int which, int64_t slot)
     return &sums[(int64_t)which * STRIP_ITEMS + slot];
 }
 
+KERNEL void put(strip_work strip, int which, scalar *y, int64_t i, scalar value)
+{
+    (void)strip, (void)which;
+    if (y)
+        y[i] = value;
+}
+
 KERNEL scalar team_sum(scalar part)
 {
     return part;
 }
+
+#define LOAD_STREAMING(address) (*(address))
 
 KERNEL scalar load_once(const scalar *address)
 {
@@ -82,7 +91,7 @@ KERNEL void run_strip(const wf_launch *launch, const void *operands, strip_step 
         clear_sums(sums, sum_count, slots);
         for (int64_t first = 0; first < items; first += STRIP_ITEMS) {
             const int count = items - first < STRIP_ITEMS ? (int)(items - first) : STRIP_ITEMS;
-            step(operands, (strip_work){first, count, group, sums});
+            step(operands, (strip_work){first, count, group, sums, NULL});
         }
         store_sums(launch, group, sums, sum_count, slots);
     }

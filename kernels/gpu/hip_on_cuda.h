@@ -39,7 +39,6 @@
 #define hipHostRegister cudaHostRegister
 #define hipHostRegisterPortable cudaHostRegisterPortable
 #define hipHostUnregister cudaHostUnregister
-#define hipLaunchKernel cudaLaunchKernel
 #define hipMalloc cudaMalloc
 #define hipMallocFromPoolAsync cudaMallocFromPoolAsync
 #define hipMallocManaged cudaMallocManaged

@@ -11,7 +11,8 @@ enum {
     RUN = 32, /* threads that sum by shuffles */
     STRIP_ITEMS = 4,
     STRIP_STRIDE = BLOCK,
-    TEAM_SIZE = 16,
+    STRIP_OUTPUTS = 2,
+    TEAM_SIZE = 32,
 
     item_tile = BLOCK,
     entry_tile = 8 * BLOCK,
@@ -28,6 +29,18 @@ KERNEL wide *sum_at(wide *sums, int which, int64_t slot)
 {
     (void)slot;
     return &sums[which];
+}
+
+/* Kept in registers. */
+struct strip_output {
+    scalar *array;
+    scalar value[STRIP_ITEMS];
+};
+
+KERNEL void put(strip_work strip, int which, scalar *y, int64_t i, scalar value)
+{
+    strip.outputs[which].array = y;
+    strip.outputs[which].value[(i - strip.first) / STRIP_STRIDE] = value;
 }
 
 KERNEL scalar team_sum(scalar part)
@@ -49,16 +62,22 @@ KERNEL uint64_t fetch_add(uint64_t *counter, uint64_t value)
 
 /* ---- Sums, in an order that depends on the launch alone ---- */
 
-/* Returns the sum to the threads of the first run. */
-KERNEL wide sum_block(wide part)
+/* Leaves the sums over the block in its first thread. */
+KERNEL void sum_block(wide *sums, int count)
 {
-    __shared__ wf_number of_run[BLOCK / RUN];
-    part = sum_across(part, RUN);
+    __shared__ wf_number of_run[WF_MOST_SUMS][BLOCK / RUN];
+#pragma unroll
+    for (int which = 0; which < count; which++) {
+        const wide sum = sum_across(sums[which], RUN);
+        if (threadIdx.x % RUN == 0)
+            of_run[which][threadIdx.x / RUN] = to_number(sum);
+    }
     __syncthreads();
-    if (threadIdx.x % RUN == 0)
-        of_run[threadIdx.x / RUN] = to_number(part);
-    __syncthreads();
-    return sum_across(from_number(of_run[threadIdx.x % (BLOCK / RUN)]), BLOCK / RUN);
+#pragma unroll
+    for (int which = 0; which < count; which++)
+        if (threadIdx.x < RUN)
+            sums[which] =
+                sum_across(from_number(of_run[which][threadIdx.x % (BLOCK / RUN)]), BLOCK / RUN);
 }
 
 /* Other blocks wrote it during this launch, so the load must pass this processor's cache. */
@@ -67,49 +86,42 @@ KERNEL wide load_block_sum(const volatile wf_number *sum)
     return make_wide(sum->re, WF_COMPLEX ? sum->im : 0);
 }
 
-KERNEL wide sum_blocks(const wf_number *block_sum, int first, int blocks, int stride)
-{
-    wide sum = 0;
-    UNROLL_BY(4)
-    for (int block = first; block < blocks; block += stride)
-        sum += load_block_sum(&block_sum[block]);
-    return sum;
-}
-
 /* Each block leaves its sums, and the last to arrive adds them up. No block waits for another.
  * Returns true to one thread, once the totals are stored. */
-KERNEL bool store_sums(const wf_launch *launch, const wide *sums, int sum_count)
+KERNEL bool store_sums(const wf_launch *launch, wide *sums, int count)
 {
     __shared__ bool is_last;
-    const int groups = launch->groups, blocks = gridDim.x / groups, count = groups * sum_count;
-    const int group = blockIdx.x % groups, block = blockIdx.x / groups;
-    if (sum_count == 0 || !launch->totals)
+    if (count == 0 || !launch->totals)
         return false;
-
-#pragma unroll
-    for (int which = 0; which < sum_count; which++) {
-        const wide sum = sum_block(sums[which]);
-        if (threadIdx.x == 0)
-            launch->block_sums[(group * sum_count + which) * blocks + block] = to_number(sum);
-    }
+    sum_block(sums, count);
     if (threadIdx.x == 0) {
+#pragma unroll
+        for (int which = 0; which < count; which++)
+            launch->block_sums[which * WF_MOST_BLOCKS + blockIdx.x] = to_number(sums[which]);
         __threadfence();
         is_last = atomicInc(launch->arrivals, gridDim.x - 1) == gridDim.x - 1;
-        __threadfence();
     }
     __syncthreads();
     if (!is_last)
         return false;
 
-    /* A few totals are summed by the whole block in turn; many, by a run each. */
-    const int width = sum_count < BLOCK / RUN ? BLOCK : RUN, member = threadIdx.x % width;
-    for (int which = threadIdx.x / width; which < count; which += BLOCK / width) {
-        const wide part = sum_blocks(launch->block_sums + which * blocks, member, blocks, width);
-        const wide total = width == BLOCK ? sum_block(part) : sum_across(part, RUN);
-        if (member == 0)
-            store_total(launch, which, count, total);
+    const int groups = launch->groups;
+    for (int group = 0; group < groups; group++) {
+#pragma unroll
+        for (int which = 0; which < count; which++)
+            sums[which] = 0;
+        UNROLL_BY(2)
+        for (unsigned block = threadIdx.x * groups + group; block < gridDim.x; block += BLOCK * groups)
+#pragma unroll
+            for (int which = 0; which < count; which++)
+                sums[which] += load_block_sum(&launch->block_sums[which * WF_MOST_BLOCKS + block]);
+        sum_block(sums, count);
+#pragma unroll
+        for (int which = 0; which < count; which++)
+            if (threadIdx.x == 0)
+                store_total(launch, group * count + which, groups * count, sums[which]);
+        __syncthreads();
     }
-    __syncthreads();
     return threadIdx.x == 0;
 }
 
@@ -169,6 +181,19 @@ KERNEL bool run_entry(const wf_launch *launch, const void *operands, entry_step 
     return false;
 }
 
+KERNEL void step_strip(const void *operands, strip_step step, int64_t first, int count, int group,
+                       wide *sums)
+{
+    struct strip_output outputs[STRIP_OUTPUTS] = {};
+    const strip_work strip = {first, count, group, sums, outputs};
+    step(operands, strip);
+#pragma unroll
+    for (int which = 0; which < STRIP_OUTPUTS; which++)
+        if (outputs[which].array)
+            FOR_STRIP (i, strip)
+                outputs[which].array[i] = outputs[which].value[(i - first) / STRIP_STRIDE];
+}
+
 KERNEL bool run_strip(const wf_launch *launch, const void *operands, strip_step step, int sum_count)
 {
     wide sums[WF_MOST_SUMS] = {};
@@ -177,13 +202,10 @@ KERNEL bool run_strip(const wf_launch *launch, const void *operands, strip_step 
         const int64_t first = first_of_tile(launch, turn, strip_tile) + threadIdx.x;
         const int64_t left = launch->items - first;
         /* The first call is compiled with a constant count, and so without bounds checks. */
-        if (left > strip_tile - BLOCK) {
-            const strip_work strip = {first, STRIP_ITEMS, group, sums};
-            step(operands, strip);
-        } else if (left > 0) {
-            const strip_work strip = {first, ((int)left + BLOCK - 1) / BLOCK, group, sums};
-            step(operands, strip);
-        }
+        if (left > strip_tile - BLOCK)
+            step_strip(operands, step, first, STRIP_ITEMS, group, sums);
+        else if (left > 0)
+            step_strip(operands, step, first, ((int)left + BLOCK - 1) / BLOCK, group, sums);
     }
     return store_sums(launch, sums, sum_count);
 }

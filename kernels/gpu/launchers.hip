@@ -1,13 +1,5 @@
 /* The GPU launchers of one variant. */
-#include "gpu_runtime.h"
-#include "shapes.h"
-
-static int blocks_per_processor(const void *kernel)
-{
-    int blocks = 0;
-    const hipError_t error = hipOccupancyMaxActiveBlocksPerMultiprocessor(&blocks, kernel, BLOCK, 0);
-    return error == hipSuccess && blocks > 0 ? blocks : 1;
-}
+#include "start.h"
 
 /* A kernel that sums gets the fewest blocks that need no more turns than a full GPU would. */
 static unsigned count_blocks(const wf_launch *launch, int tile, int per_processor)
@@ -21,22 +13,26 @@ static unsigned count_blocks(const wf_launch *launch, int tile, int per_processo
     return (unsigned)((tiles + turns - 1) / turns * launch->groups);
 }
 
+/* Strips run best with few blocks and the registers for many loads; other shapes, with many. */
+#define strip_bounds __launch_bounds__(BLOCK, WF_COMPLEX ? 2 : 4)
+#define item_bounds __launch_bounds__(BLOCK)
+#define entry_bounds item_bounds
+#define team_bounds item_bounds
+#define slice_bounds item_bounds
+
 #define BACKEND gpu
-#define LAUNCHER(name, shape, sums, conclusion)                                                    \
-    static __global__ __launch_bounds__(BLOCK) void weft_##name(wf_launch launch,                  \
-                                                                name##_operands record)            \
-    {                                                                                              \
-        if (!is_stopped(&launch) && run_##shape(&launch, &record, step_##name, sums) &&            \
-            launch.conclude)                                                                       \
-            conclusion(&record, launch.totals);                                                    \
-    }                                                                                              \
-    static int launch_##name(const wf_launch *launch, const void *operands)                        \
-    {                                                                                              \
-        static const int per_processor = blocks_per_processor((const void *)weft_##name);          \
-        void *arguments[] = {(void *)launch, (void *)operands};                                    \
-        return hipLaunchKernel((const void *)weft_##name,                                          \
-                               count_blocks(launch, shape##_tile, per_processor), BLOCK,           \
-                               arguments, 0, (hipStream_t)launch->stream);                         \
+#define LAUNCHER(name, shape, sums, conclusion) \
+    static __global__ shape##_bounds void weft_##name(wf_launch launch, name##_operands record) \
+    { \
+        follow_previous_kernel(); \
+        if (!is_stopped(&launch) && run_##shape(&launch, &record, step_##name, sums) && launch.conclude) \
+            conclusion(&record, launch.totals); \
+    } \
+    static int launch_##name(const wf_launch *launch, const void *operands) \
+    { \
+        static const gpu_kernel kernel = describe_kernel((const void *)weft_##name); \
+        const unsigned blocks = count_blocks(launch, shape##_tile, kernel.blocks_per_processor); \
+        return start_kernel(kernel, blocks, launch, operands); \
     }
 
 #include "launchers.h"

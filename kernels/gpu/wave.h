@@ -32,6 +32,25 @@ KERNEL int count_in_slice(bool vote)
 #endif
 }
 
+KERNEL real shuffle_in_slice(real value, int holder)
+{
+#ifdef WF_GPU_NVIDIA
+    return __shfl_sync(~0U, value, holder & (WF_SLICE_ROWS - 1), WF_SLICE_ROWS);
+#else
+    return __shfl(value, holder & (WF_SLICE_ROWS - 1), WF_SLICE_ROWS);
+#endif
+}
+
+/* The value that thread `holder` of the slice passed. */
+KERNEL scalar take_from_slice(scalar value, int holder)
+{
+#if WF_COMPLEX
+    return scalar(shuffle_in_slice(value.re, holder), shuffle_in_slice(value.im, holder));
+#else
+    return shuffle_in_slice(value, holder);
+#endif
+}
+
 /* A load that asks the caches not to keep the line for long. */
 #ifdef WF_GPU_NVIDIA
 #define LOAD_STREAMING(address) __ldcs(address)

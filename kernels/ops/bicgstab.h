@@ -60,7 +60,7 @@ KERNEL void bicgstab_direction(strip_work strip, const wf_bicgstab_state *restri
     const scalar beta = (scalar)from_number(state->beta);
     const scalar beta_omega = (scalar)(from_number(state->beta) * from_number(state->omega));
     FOR_STRIP (i, strip)
-        p[i] = times_diagonal(m, i, r[i] - beta_omega * v[i]) + beta * p[i];
+        put(strip, 0, p, i, times_diagonal(m, i, r[i] - beta_omega * v[i]) + beta * p[i]);
 }
 
 /* r -= alpha v, where v = A p; z = M r if there is an M */
@@ -70,9 +70,9 @@ KERNEL void bicgstab_half_step(strip_work strip, const wf_bicgstab_state *restri
 {
     const scalar alpha = (scalar)bicgstab_alpha(state, v_dots);
     FOR_STRIP (i, strip) {
-        r[i] -= alpha * v[i];
-        if (m)
-            z[i] = m[i] * r[i];
+        const scalar next = r[i] - alpha * v[i];
+        put(strip, 0, r, i, next);
+        put(strip, 1, z, i, times_diagonal(m, i, next));
     }
 }
 
@@ -87,8 +87,8 @@ KERNEL void bicgstab_step(strip_work strip, const wf_bicgstab_state *restrict st
     const scalar omega = (scalar)bicgstab_omega(t_dots);
     FOR_STRIP (i, strip) {
         const scalar next = r[i] - omega * t[i];
-        u[i] += alpha * p[i] + omega * (z ? z[i] : r[i]);
-        r[i] = next;
+        put(strip, 0, u, i, u[i] + (alpha * p[i] + omega * (z ? z[i] : r[i])));
+        put(strip, 1, r, i, next);
         add_to_sum(strip, 0, i, inner(shadow[i], next));
         add_to_sum(strip, 1, i, square((wide)next));
     }

@@ -33,8 +33,8 @@ KERNEL void cg_direction(strip_work strip, const wf_cg_state *restrict state,
 {
     const real alpha = (real)state->alpha, beta = (real)state->beta;
     FOR_STRIP (i, strip) {
-        u[i] += alpha * p[i];
-        p[i] = times_diagonal(m, i, r[i]) + beta * p[i];
+        put(strip, 0, u, i, u[i] + alpha * p[i]);
+        put(strip, 1, p, i, times_diagonal(m, i, r[i]) + beta * p[i]);
     }
 }
 
@@ -46,7 +46,7 @@ KERNEL void cg_residual(strip_work strip, const wf_cg_state *restrict state,
     const real alpha = (real)(state->rho / dots[DOT_WITH_W].re);
     FOR_STRIP (i, strip) {
         const scalar next = r[i] - alpha * q[i];
-        r[i] = next;
+        put(strip, 0, r, i, next);
         add_to_sum(strip, 0, i, inner(next, times_diagonal(m, i, next)));
         add_to_sum(strip, 1, i, square((wide)next));
     }
@@ -77,5 +77,5 @@ KERNEL void cg_finish(strip_work strip, const wf_cg_state *restrict state, const
 {
     const real alpha = (real)state->alpha;
     FOR_STRIP (i, strip)
-        u[i] += alpha * p[i];
+        put(strip, 0, u, i, u[i] + alpha * p[i]);
 }

@@ -159,8 +159,10 @@ KERNEL void diagonals_product(strip_work strip, int64_t own, int64_t reach, int6
     else
         add_diagonals(strip, true, own, (int)stored, (int)count, stride, diagonal, mask, value, x,
                       sum);
-    FOR_STRIP (i, strip)
-        store_product(strip.sums, slot_of(strip, i), i, sum[slot_of(strip, i)], alpha, beta, y, w);
+    FOR_STRIP (i, strip) {
+        const int64_t slot = slot_of(strip, i);
+        put(strip, 0, y, i, finish_row(strip.sums, slot, i, sum[slot], alpha, beta, y, w));
+    }
 }
 
 KERNEL void conclude_diagonals_product(const diagonals_product_operands *operands,

@@ -16,9 +16,8 @@ KERNEL void gmres_start(strip_work strip, const scalar *restrict m, const scalar
                         scalar *restrict v, scalar *restrict z)
 {
     FOR_STRIP (i, strip) {
-        v[i] = r[i];
-        if (m)
-            z[i] = m[i] * r[i];
+        put(strip, 0, v, i, r[i]);
+        put(strip, 1, z, i, times_diagonal(m, i, r[i]));
         add_to_sum(strip, 0, i, square((wide)r[i]));
     }
 }
@@ -30,16 +29,25 @@ KERNEL void conclude_gmres_start(const gmres_start_operands *operands, const wf_
     first->target = to_number(make_wide(first->length, 0));
 }
 
-/* Sums v^H w for this group's share of the basis vectors up to `step`. */
+enum { VECTORS_IN_FLIGHT = WF_ON_GPU ? 4 : 1 };
+
+/* Sums v^H w for this group's share of the basis vectors up to `step`. The last vector stands in
+ * for any that a batch lacks, and its extra sums are ignored. */
 KERNEL void gmres_project(strip_work strip, int step, int per_group, int64_t stride,
                           const scalar *restrict basis, const scalar *restrict w)
 {
+    const int first = strip.group * per_group;
+    const int last = first + per_group - 1 < step ? first + per_group - 1 : step;
+    scalar mine[STRIP_ITEMS];
+    FOR_STRIP (i, strip)
+        mine[slot_of(strip, i)] = w[i];
     UNROLL_BY(8)
     for (int k = 0; k < WF_GMRES_GROUP; k++) {
-        const int64_t vector = (int64_t)strip.group * per_group + k;
-        if (k < per_group && vector <= step)
-            FOR_STRIP (i, strip)
-                add_to_sum(strip, k, i, inner(basis[vector * stride + i], w[i]));
+        if (k % VECTORS_IN_FLIGHT == 0 && first + k > last)
+            break;
+        const scalar *v = basis + (first + k < last ? first + k : last) * stride;
+        FOR_STRIP (i, strip)
+            add_to_sum(strip, k, i, inner(v[i], mine[slot_of(strip, i)]));
     }
 }
 
@@ -98,9 +106,8 @@ KERNEL void gmres_extend(strip_work strip, int step, int64_t stride,
     add_combination(strip, step + 1, stride, column, basis, sum);
     FOR_STRIP (i, strip) {
         const scalar next = sum[slot_of(strip, i)] * per_length;
-        w[i] = next;
-        if (m)
-            z[i] = m[i] * next;
+        put(strip, 0, w, i, next);
+        put(strip, 1, z, i, times_diagonal(m, i, next));
         add_to_sum(strip, 0, i, square((wide)next));
     }
 }
@@ -153,5 +160,5 @@ KERNEL void gmres_combine(strip_work strip, const wf_progress *restrict progress
         sum[slot_of(strip, i)] = 0;
     add_combination(strip, progress->iterations, stride, column, basis, sum);
     FOR_STRIP (i, strip)
-        u[i] = times_diagonal(m, i, sum[slot_of(strip, i)]);
+        put(strip, 0, u, i, times_diagonal(m, i, sum[slot_of(strip, i)]));
 }

@@ -32,17 +32,18 @@ KERNEL int find_diagonal(const wf_diagonal_survey *survey, int count, int64_t of
     return low < count && survey[low].offset == offset ? low : -1;
 }
 
-KERNEL void store_product(wide *sums, int64_t slot, int64_t i, scalar sum, wf_number alpha,
-                          wf_number beta, scalar *restrict y, const scalar *restrict w)
+/* The new y[i], given row i of A x. */
+KERNEL scalar finish_row(wide *sums, int64_t slot, int64_t i, scalar sum, wf_number alpha,
+                         wf_number beta, const scalar *y, const scalar *restrict w)
 {
-    scalar result = (scalar)from_number(alpha) * sum;
-    if (beta.re != 0 || beta.im != 0)
-        result += (scalar)from_number(beta) * y[i];
-    y[i] = result;
-    if (w) {
-        *sum_at(sums, DOT_WITH_W, slot) += inner(w[i], result);
+    const scalar old = beta.re != 0 || beta.im != 0 ? y[i] : (scalar)0;
+    const scalar other = w ? w[i] : (scalar)0;
+    const scalar result = (scalar)from_number(alpha) * sum + (scalar)from_number(beta) * old;
+    if (WF_ON_GPU || w) { /* a branch would keep a GPU's loads apart */
+        *sum_at(sums, DOT_WITH_W, slot) += inner(other, result);
         *sum_at(sums, DOT_WITH_Y, slot) += square((wide)result);
     }
+    return result;
 }
 
 KERNEL void store_dots(wf_number *dots, const wf_number *totals)

@@ -74,7 +74,7 @@ KERNEL scalar sum_entries(int member, int64_t begin, int64_t end, const int32_t 
         scalar a[ENTRIES_IN_FLIGHT];
         for (int k = 0; k < ENTRIES_IN_FLIGHT; k++) {
             const int64_t index = first + (int64_t)k * TEAM_SIZE;
-            j[k] = index < end ? column[index] : -1;
+            j[k] = index < end ? LOAD_STREAMING(column + index) : -1;
             a[k] = index < end ? load_once(value + index) : (scalar)0;
         }
         for (int k = 0; k < ENTRIES_IN_FLIGHT; k++) {

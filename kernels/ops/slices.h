@@ -6,6 +6,12 @@
 
 #include "product.h"
 
+#if WF_ON_GPU
+#include "gpu/slice_sums.h"
+#else
+#include "cpu/slice_sums.h"
+#endif
+
 /* A row's own columns are adjacent, between its ghosts. */
 KERNEL bool is_first_own(entry_work entry, const int32_t *column, int64_t own)
 {
@@ -53,10 +59,11 @@ KERNEL void rank_slices(item_work s, int64_t rows, const int64_t *start, const i
     const bool is_wide =
         survey[s].has_wide_gap || (int64_t)survey[s].highest_first - base > UINT16_MAX;
     slice[s].base = (int32_t)base;
-    slice[s].steps = (int16_t)steps;
+    slice[s].entries = (uint16_t)entries;
+    slice[s].steps = (uint8_t)steps;
     slice[s].wide = is_wide;
     value_start[s] = entries;
-    gap_start[s] = is_wide ? 2 * entries : entries + entries % 2; /* keeps wide gaps aligned */
+    gap_start[s] = is_wide ? 2 * entries : entries + entries % 2; /* keeps wide slices aligned */
 }
 
 KERNEL void place_slices(item_work s, const int64_t *value_start, const int64_t *gap_start,
@@ -87,68 +94,10 @@ KERNEL void fill_slices(entry_work entry, const int32_t *restrict column,
     const int32_t distance = column[entry.index] - (step ? column[entry.index - 1] : slice[s].base);
     value[slice[s].value_start + place] = given[entry.index];
     if (slice[s].wide)
-        ((int32_t *)(gap + slice[s].gap_start))[place] = distance;
+        ((int32_t *)(gap + slice[s].gap_start))[place] = column[entry.index];
     else
         gap[slice[s].gap_start + place] = (uint16_t)distance;
 }
-
-#if WF_ON_GPU
-
-enum { RANKS_PER_THREAD = 1, STEPS_IN_FLIGHT = 4 };
-
-/* A thread per row. The loads of several steps are issued before the first gather needs one. */
-KERNEL void sum_slice(int rank, bool is_wide, wf_slice slice, const uint8_t *restrict lengths,
-                      const uint16_t *restrict gap, const scalar *restrict value,
-                      const scalar *restrict x, scalar *restrict sum)
-{
-    const int length = lengths[rank];
-    int place = rank, column = slice.base;
-    *sum = 0;
-    for (int first = 0; first < slice.steps; first += STEPS_IN_FLIGHT) {
-        int distance[STEPS_IN_FLIGHT];
-        scalar a[STEPS_IN_FLIGHT];
-#pragma unroll
-        for (int k = 0; k < STEPS_IN_FLIGHT; k++) {
-            const bool has_entry = first + k < length;
-            distance[k] = !has_entry ? 0
-                          : is_wide  ? LOAD_STREAMING((const int32_t *)gap + place)
-                                     : LOAD_STREAMING(gap + place);
-            a[k] = has_entry ? load_once(value + place) : (scalar)0;
-            place += count_in_slice(has_entry);
-        }
-#pragma unroll
-        for (int k = 0; k < STEPS_IN_FLIGHT; k++) {
-            column += distance[k];
-            *sum += a[k] * (first + k < length ? x[column] : (scalar)0);
-        }
-    }
-}
-
-#else
-
-enum { RANKS_PER_THREAD = WF_SLICE_ROWS };
-
-/* The rows of a step are the lanes of a vector loop. */
-KERNEL void sum_slice(int first_rank, bool is_wide, wf_slice slice, const uint8_t *restrict lengths,
-                      const uint16_t *restrict gap, const scalar *restrict value,
-                      const scalar *restrict x, scalar *restrict sum)
-{
-    int column[WF_SLICE_ROWS], place = 0, count = WF_SLICE_ROWS;
-    for (int rank = first_rank; rank < WF_SLICE_ROWS; rank++) {
-        column[rank] = slice.base;
-        sum[rank] = 0;
-    }
-    for (int step = 0; step < slice.steps; step++, place += count) {
-        while (lengths[count - 1] <= step)
-            count--;
-        for (int rank = 0; rank < count; rank++) {
-            column[rank] += is_wide ? ((const int32_t *)gap)[place + rank] : gap[place + rank];
-            sum[rank] += value[place + rank] * x[column[rank]];
-        }
-    }
-}
-
-#endif
 
 KERNEL void slices_product(slice_work team, int64_t rows, const wf_slice *restrict slice,
                            const wf_slice_ranking *restrict ranking, const uint16_t *restrict gap,
@@ -168,7 +117,7 @@ KERNEL void slices_product(slice_work team, int64_t rows, const wf_slice *restri
     for (int k = 0; k < RANKS_PER_THREAD; k++) {
         const int64_t i = team.item * WF_SLICE_ROWS + ranking->row[team.member + k];
         if (i < rows)
-            store_product(team.sums, k, i, sum[k], alpha, beta, y, w);
+            y[i] = finish_row(team.sums, k, i, sum[k], alpha, beta, y, w);
     }
 }
 

@@ -19,20 +19,20 @@ KERNEL void fill(strip_work strip, wf_number value, scalar *restrict y)
 KERNEL void copy(strip_work strip, const scalar *restrict x, scalar *restrict y)
 {
     FOR_STRIP (i, strip)
-        y[i] = x[i];
+        put(strip, 0, y, i, x[i]);
 }
 
 KERNEL void gather(strip_work strip, const int32_t *restrict index, const scalar *restrict x,
                    scalar *restrict y)
 {
     FOR_STRIP (i, strip)
-        y[i] = x[index[i]];
+        put(strip, 0, y, i, x[index[i]]);
 }
 
 /* Entry i of diag(d) x, where no d means the identity. */
 KERNEL scalar times_diagonal(const scalar *restrict d, int64_t i, scalar x)
 {
-    return d ? d[i] * x : x;
+    return (d ? d[i] : (scalar)1) * x;
 }
 
 /* y = diag(d) x */
@@ -40,7 +40,7 @@ KERNEL void multiply(strip_work strip, const scalar *restrict d, const scalar *r
                      scalar *restrict y)
 {
     FOR_STRIP (i, strip)
-        y[i] = times_diagonal(d, i, x[i]);
+        put(strip, 0, y, i, times_diagonal(d, i, x[i]));
 }
 
 /* y = noise in [-1, 1) times sqrt(factor |weight|). The noise depends on the global index alone. */
@@ -56,7 +56,7 @@ KERNEL void randomize(item_work i, uint64_t seed, int64_t first, double factor,
 KERNEL void convert(strip_work strip, double factor, const source *restrict x, scalar *restrict y)
 {
     FOR_STRIP (i, strip)
-        y[i] = (scalar)((wide)x[i] * factor);
+        put(strip, 0, y, i, (scalar)((wide)x[i] * factor));
 }
 
 /* x += 2^exponent u, in two factors, as the power alone may be out of range */

@@ -17,6 +17,7 @@ static int longest_row_of_slices(const weft_matrix *matrix)
         longest = fmin(longest, 2 * mean);
     if (matrix->context->gpu)
         longest = fmin(longest, entries / ENTRIES_STREAMED_PER_STEP);
+
     return (int)fmax(longest, ALWAYS_SHORT);
 }
 
