@@ -25,7 +25,7 @@ foreach(variant DOUBLE FLOAT COMPLEX_DOUBLE COMPLEX_FLOAT DOUBLE_TO_FLOAT COMPLE
   target_compile_definitions(weft_cpu_${variant} PRIVATE ${definitions})
   # These let the loops vectorise, and leave the arithmetic of NaN and infinity as it is.
   target_compile_options(weft_cpu_${variant} PRIVATE -fno-trapping-math -fno-math-errno
-                                                     $<$<C_COMPILER_ID:GNU>:-fcx-fortran-rules>)
+                                                     "$<$<C_COMPILER_ID:GNU>:-fcx-fortran-rules;-fno-loop-unroll-and-jam>")
   target_sources(weft_launchers PRIVATE $<TARGET_OBJECTS:weft_cpu_${variant}>)
   if(WEFT_GPU)
     weft_compile_gpu(weft_launchers gpu_${variant} gpu/launchers.hip "${definitions}")

@@ -8,7 +8,8 @@ extern "C" {
 #endif
 
 #define WF_VARIANT_NAMES(X)                                                                        \
-    X(DOUBLE) X(FLOAT) X(COMPLEX_DOUBLE) X(COMPLEX_FLOAT) X(DOUBLE_TO_FLOAT) X(COMPLEX_DOUBLE_TO_FLOAT)
+    X(DOUBLE)                                                                                      \
+    X(FLOAT) X(COMPLEX_DOUBLE) X(COMPLEX_FLOAT) X(DOUBLE_TO_FLOAT) X(COMPLEX_DOUBLE_TO_FLOAT)
 
 #define WF_DECLARE_VARIANT(name)                                                                   \
     wf_launcher wf_cpu_launcher_##name(wf_kernel kernel);                                          \

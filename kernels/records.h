@@ -144,9 +144,9 @@ enum { WF_GMRES_GROUP = 8 }; /* basis vectors that one pass projects on */
 
 /* What GMRES keeps for each basis vector. */
 typedef struct {
-    double length;         /* the vectors are not normalised */
-    wf_number weight;      /* its factor in the next linear combination */
-    wf_number target;      /* the rotated right-hand side of the least-squares problem */
-    wf_number cosine;      /* of its Givens rotation */
+    double length;    /* the vectors are not normalised */
+    wf_number weight; /* its factor in the next linear combination */
+    wf_number target; /* the rotated right-hand side of the least-squares problem */
+    wf_number cosine; /* of its Givens rotation */
     double sine;
 } wf_gmres_column;

@@ -24,8 +24,10 @@
 
 #if WF_SINGLE
 typedef float real;
+typedef uint32_t real_bits;
 #else
 typedef double real;
+typedef uint64_t real_bits;
 #endif
 
 #if !WF_COMPLEX
@@ -125,6 +127,20 @@ KERNEL bool is_finite(wide z)
 KERNEL bool is_zero(scalar z)
 {
     return z == (scalar)0;
+}
+
+/* z or 0. Compilers keep loops with a bit mask vectorised, where they would branch on a choice. */
+KERNEL scalar zero_unless(bool keep, scalar z)
+{
+#if WF_ON_GPU || WF_COMPLEX
+    return keep ? z : (scalar)0;
+#else
+    real_bits bits;
+    memcpy(&bits, &z, sizeof z);
+    bits &= -(real_bits)keep;
+    memcpy(&z, &bits, sizeof z);
+    return z;
+#endif
 }
 
 KERNEL uint64_t bits_of(double value)

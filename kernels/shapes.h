@@ -23,8 +23,11 @@ typedef struct {
  * adjacent, and the loop is vectorised. On a GPU they are a block apart, and the loop is unrolled
  * so that their loads are in flight together.
  *
+ * FOR_STRIP_WITHIN skips the items outside [low, high), if the strip may leave that range.
+ *
  * A GPU compiler moves no load above a store. So put(strip, which, y, i, value) stands for
- * y[i] = value unless y is NULL, and may wait until the kernel ends; `which`, from 0, tells its outputs apart. */
+ * y[i] = value unless y is NULL, and may wait until the kernel ends; `which`, from 0, tells its
+ * outputs apart. */
 typedef struct {
     int64_t first;
     int count;

@@ -81,8 +81,9 @@ wf_attempt *wf_attempt_create(weft_matrix *matrix, const wf_preconditioner *prec
     attempt->self = wf_allocate(&context->failure, 1, (int64_t)recipe.method->size);
     if (attempt->self)
         recipe.method->create(attempt->self, system);
-    attempt->loop = wf_graph_create_loop(context, system->progress, system->most_groups,
-                                         wf_chose(options->executor, "dataflow") ? WF_DATAFLOW : WF_FUSED);
+    attempt->loop =
+        wf_graph_create_loop(context, system->progress, system->most_groups,
+                             wf_chose(options->executor, "dataflow") ? WF_DATAFLOW : WF_FUSED);
     while (!wf_graph_is_long_enough(attempt->loop))
         recipe.method->iterate(attempt->self, system, attempt->loop);
     wf_graph_close(attempt->loop);
@@ -105,7 +106,8 @@ void wf_attempt_destroy(wf_attempt *attempt)
 }
 
 /* How far a recurrence is trusted to fall before the true residual replaces it. A method that
- * resumes loses nothing by an early replacement (Sleijpen and van der Vorst, Computing 56, 1996). */
+ * resumes loses nothing by an early replacement (Sleijpen and van der Vorst, Computing 56, 1996).
+ */
 static double trusted_drop(const wf_attempt *attempt)
 {
     if (attempt->recipe.is_mixed)

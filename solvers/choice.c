@@ -32,8 +32,11 @@ static bool seems_hermitian(weft_solver *solver)
                   .weight = solver->preconditioner.diagonal, .y = probe[k]);
     for (int k = 0; k < 2; k++) {
         wf_record_product(context->now, wf_exact_operator(matrix),
-                          (wf_product){.alpha = {ldexp(1, -exponent), 0}, .x = probe[k],
-                                       .y = product, .w = probe[1 - k], .dots = dots});
+                          (wf_product){.alpha = {ldexp(1, -exponent), 0},
+                                       .x = probe[k],
+                                       .y = product,
+                                       .w = probe[1 - k],
+                                       .dots = dots});
         wf_array_peek(context, dots, sizeof form[k], &form[k]);
     }
     wf_array_destroy(product);

@@ -28,7 +28,8 @@ static wf_layout balance_rows(const weft_context *context, const weft_arrays *cs
         int64_t low = first.of[lane - 1], high = csr->rows;
         while (low < high) {
             const int64_t middle = (low + high) / 2;
-            if ((double)(start_of(csr, middle, 0) + ROW_WEIGHT * middle) < work * lane / context->lanes)
+            if ((double)(start_of(csr, middle, 0) + ROW_WEIGHT * middle) <
+                work * lane / context->lanes)
                 low = middle + 1;
             else
                 high = middle;
@@ -95,11 +96,13 @@ static void assemble_coo(weft_matrix *matrix, const weft_arrays *coo)
     wf_given_destroy(&given);
 
     if (wf_wait(context)) {
-        const weft_arrays csr = {.rows = coo->rows, .cols = coo->cols,
+        const weft_arrays csr = {.rows = coo->rows,
+                                 .cols = coo->cols,
                                  .entries = sorted.entries.of[0],
                                  .row = wf_array_memory(sorted.row, 0),
                                  .column = wf_array_memory(sorted.column, 0),
-                                 .value = wf_array_memory(sorted.value, 0), .type = coo->type,
+                                 .value = wf_array_memory(sorted.value, 0),
+                                 .type = coo->type,
                                  .index_type = WEFT_INT64,
                                  .memory = context->gpu ? WEFT_DEVICE : WEFT_HOST};
         assemble_csr(matrix, &csr);

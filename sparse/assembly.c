@@ -47,13 +47,14 @@ bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_
     FOR_LANES (lane, context) {
         const wf_import_report *of_lane = &report[lane];
         if (of_lane->bad_start)
-            return wf_fail(failure, WEFT_BAD_ARGUMENT,
-                           "the row starts must run from %d up to entries + %d, but fail at row %lld",
-                           base, base, ordinal(rows, of_lane->bad_start));
+            return wf_fail(
+                failure, WEFT_BAD_ARGUMENT,
+                "the row starts must run from %d up to entries + %d, but fail at row %lld", base,
+                base, ordinal(rows, of_lane->bad_start));
         if (of_lane->bad_row)
-            return wf_fail(failure, WEFT_BAD_ARGUMENT, "the row of entry %lld is not from %d to %lld",
-                           ordinal(entries, of_lane->bad_row), base,
-                           (long long)matrix->rows.size - 1 + base);
+            return wf_fail(
+                failure, WEFT_BAD_ARGUMENT, "the row of entry %lld is not from %d to %lld",
+                ordinal(entries, of_lane->bad_row), base, (long long)matrix->rows.size - 1 + base);
         if (of_lane->bad_column)
             return wf_fail(failure, WEFT_BAD_ARGUMENT,
                            "the column of entry %lld is not from %d to %lld",
@@ -135,7 +136,8 @@ static void sort_rows(weft_matrix *matrix, wf_given *given)
     *given = sorted;
 }
 
-static void number_ghosts(weft_matrix *matrix, const wf_given *given, const wf_extent *ghost_entries)
+static void number_ghosts(weft_matrix *matrix, const wf_given *given,
+                          const wf_extent *ghost_entries)
 {
     weft_context *context = matrix->context;
     wf_array *counter = wf_array_record(context, sizeof(wf_import_report));

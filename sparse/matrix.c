@@ -145,9 +145,14 @@ weft_status weft_matrix_write(weft_matrix *matrix, const char *path)
     export_csr(matrix, start, column, value);
     wf_leave(context);
     if (!wf_failed(context)) {
-        const weft_arrays csr = {.rows = rows, .cols = matrix->cols.size, .entries = entries,
-                                 .row = start, .column = column, .value = value,
-                                 .type = matrix->type, .index_type = WEFT_INT64};
+        const weft_arrays csr = {.rows = rows,
+                                 .cols = matrix->cols.size,
+                                 .entries = entries,
+                                 .row = start,
+                                 .column = column,
+                                 .value = value,
+                                 .type = matrix->type,
+                                 .index_type = WEFT_INT64};
         wf_file_write_matrix(path, &csr, &context->failure);
     }
     free(start);

@@ -24,7 +24,8 @@ void wf_pairs_sort(weft_context *context, wf_pairs *pairs, int bits)
     wf_pairs spare = wf_pairs_create(context, &pairs->count);
     wf_array *scratch = wf_scratch_create(context, WF_KERNEL_sort, &pairs->count);
     WF_RECORD(context->now, sort, WF_INDEX, &pairs->count, .bits = bits, .key = pairs->key,
-              .tag = pairs->tag, .spare_key = spare.key, .spare_tag = spare.tag, .scratch = scratch);
+              .tag = pairs->tag, .spare_key = spare.key, .spare_tag = spare.tag,
+              .scratch = scratch);
     wf_array_destroy(scratch);
     wf_pairs_destroy(&spare);
 

@@ -18,7 +18,8 @@ void wf_operator_add_buffers(wf_operator *a)
         a->ghost = wf_array_create(context, &a->matrix->ghosts, wf_size_of(a->type));
     }
     if (storage->remainder.has_segments)
-        a->segment_sum = wf_array_create(context, &storage->remainder.segments, wf_size_of(a->type));
+        a->segment_sum =
+            wf_array_create(context, &storage->remainder.segments, wf_size_of(a->type));
 }
 
 static wf_array *narrow(const wf_operator *exact, const wf_array *values, const wf_extent *count,
@@ -88,8 +89,10 @@ weft_status weft_matrix_multiply_complex(weft_matrix *matrix, weft_complex alpha
     if (wf_vector_adopt(x, "x", context, matrix->type, &matrix->cols) &&
         wf_vector_adopt(y, "y", context, matrix->type, &matrix->rows))
         wf_record_product(context->now, wf_exact_operator(matrix),
-                          (wf_product){.alpha = {alpha.re, alpha.im}, .x = x->values,
-                                       .beta = {beta.re, beta.im}, .y = y->values});
+                          (wf_product){.alpha = {alpha.re, alpha.im},
+                                       .x = x->values,
+                                       .beta = {beta.re, beta.im},
+                                       .y = y->values});
     return wf_finish(context);
 }
 

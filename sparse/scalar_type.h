@@ -27,7 +27,8 @@ static inline bool wf_is_single(weft_type type)
 
 static inline int64_t wf_size_of(weft_type type)
 {
-    return (int64_t)(wf_is_single(type) ? sizeof(float) : sizeof(double)) * (1 + wf_is_complex(type));
+    return (int64_t)(wf_is_single(type) ? sizeof(float) : sizeof(double)) *
+           (1 + wf_is_complex(type));
 }
 
 static inline weft_type wf_single_of(weft_type type)

@@ -20,7 +20,8 @@ weft_status weft_vector_create(weft_context *context, weft_type type, int64_t si
     if (wf_check_size(context, size, "the vector's size"))
         made = wf_allocate(&context->failure, 1, sizeof *made);
     if (made) {
-        *made = (weft_vector){wf_context_retain(context), type, wf_layout_even(context, size), NULL};
+        *made =
+            (weft_vector){wf_context_retain(context), type, wf_layout_even(context, size), NULL};
         made->values = wf_array_zeros(context, &made->layout.count, wf_size_of(type));
     }
     if (wf_failed(context))
@@ -131,8 +132,9 @@ bool wf_vector_adopt(weft_vector *vector, const char *name, weft_context *contex
     if (vector->type != type)
         return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is not of the matrix's type", name);
     if (vector->layout.size != layout->size)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s has %lld values; the matrix needs %lld",
-                       name, (long long)vector->layout.size, (long long)layout->size);
+        return wf_fail(failure, WEFT_BAD_ARGUMENT,
+                       "vector %s has %lld values; the matrix needs %lld", name,
+                       (long long)vector->layout.size, (long long)layout->size);
     if (!wf_layout_equal(context, &vector->layout, layout))
         move_to(vector, layout);
     return !wf_failed(context);

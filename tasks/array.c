@@ -1,8 +1,8 @@
 #include "array.h"
 
+#include "crew.h"
 #include "gpu.h"
 #include "graph.h"
-#include "crew.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -138,8 +138,8 @@ wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t
     for (int lane = 0; array && lane < context->lanes; lane++) {
         if (is_reachable && count->of[lane] > 0) {
             char *lent = (char *)piece_of[lane];
-            array->pieces[lane] = (piece){
-                lent, NULL, {.memory = lent, .bytes = (size_t)(count->of[lane] * size)}};
+            array->pieces[lane] =
+                (piece){lent, NULL, {.memory = lent, .bytes = (size_t)(count->of[lane] * size)}};
         } else {
             allocate_piece(array, lane, count->of[lane]);
             if (count->of[lane] > 0 && !wf_failed(context))

@@ -86,12 +86,12 @@ weft_status weft_context_get_info(const weft_context *context, weft_context_info
 {
     if (!context || !info)
         return wf_refuse("weft_context_get_info: %s is NULL", context ? "info" : "context");
-    *info = (weft_context_info){
-        .on_gpu = WF_HAS_GPU(context),
-        .device_name = WF_HAS_GPU(context) ? wf_gpu_name(context->gpu) : "CPU",
-        .lanes = context->lanes,
-        .bytes = context->bytes,
-        .peak_bytes = context->peak_bytes};
+    *info =
+        (weft_context_info){.on_gpu = WF_HAS_GPU(context),
+                            .device_name = WF_HAS_GPU(context) ? wf_gpu_name(context->gpu) : "CPU",
+                            .lanes = context->lanes,
+                            .bytes = context->bytes,
+                            .peak_bytes = context->peak_bytes};
     return WEFT_OK;
 }
 

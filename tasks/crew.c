@@ -23,7 +23,8 @@ bool wf_crew_hire(weft_context *context)
     if (!crew)
         return false;
     crew->gpu = WF_HAS_GPU(context) ? wf_gpu_device(context->gpu) : WF_NO_GPU;
-    const int lanes = wf_workers_attach((int)context->options.workers, crew->gpu, &context->failure);
+    const int lanes =
+        wf_workers_attach((int)context->options.workers, crew->gpu, &context->failure);
     if (lanes == 0) {
         free(crew);
         return false;

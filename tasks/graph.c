@@ -20,7 +20,8 @@ static wf_graph *create(weft_context *context, int most_groups)
     graph->end = &graph->first;
 
     const int64_t sums = (int64_t)most_groups * WF_MOST_SUMS;
-    const wf_extent of_lane = wf_each(context, sums), of_all = wf_each(context, sums * context->lanes);
+    const wf_extent of_lane = wf_each(context, sums),
+                    of_all = wf_each(context, sums * context->lanes);
     graph->lane_sums = wf_array_create(context, &of_lane, sizeof(wf_number));
     if (context->lanes > 1) {
         graph->all_sums = wf_array_create(context, &of_all, sizeof(wf_number));
@@ -153,7 +154,8 @@ static void add_kernel(wf_graph *graph, wf_call call, const void *operands, summ
 {
     weft_context *context = graph->context;
     const wf_kernel_row row = wf_kernel_row_of(call.kernel);
-    wf_operation *operation = wf_failed(context) ? NULL : begin_operation(graph, call.kernel, row.name);
+    wf_operation *operation =
+        wf_failed(context) ? NULL : begin_operation(graph, call.kernel, row.name);
     if (!operation)
         return;
     operation->launcher = wf_find_launcher(WF_HAS_GPU(context), call.kernel, call.variant);
@@ -213,9 +215,9 @@ void wf_graph_call(wf_graph *graph, wf_call call, const void *operands)
         return;
     }
     const bool concludes = call.sums == WF_CONCLUDE_SUMS, is_alone = graph->context->lanes == 1;
-    add_kernel(graph, call, operands,
-               (summing){graph->lane_sums, graph->lane_sums, graph->carries_sums,
-                         concludes && is_alone});
+    add_kernel(
+        graph, call, operands,
+        (summing){graph->lane_sums, graph->lane_sums, graph->carries_sums, concludes && is_alone});
     graph->carries_sums = !concludes;
     if (concludes && !is_alone)
         conclude_over_lanes(graph, call, operands, sums);
@@ -250,10 +252,11 @@ void wf_graph_exchange(wf_graph *graph, const wf_array *from, wf_array *to,
         node->copies = next;
         for (const wf_transfer *transfer = transfers; transfer < transfers + count; transfer++)
             if (transfer->to_lane == lane)
-                *next++ = (wf_copy){transfer->from_lane,
-                                    wf_array_memory(from, transfer->from_lane) + transfer->from * size,
-                                    wf_array_memory(to, lane) + transfer->to * size,
-                                    (size_t)(transfer->count * size)};
+                *next++ =
+                    (wf_copy){transfer->from_lane,
+                              wf_array_memory(from, transfer->from_lane) + transfer->from * size,
+                              wf_array_memory(to, lane) + transfer->to * size,
+                              (size_t)(transfer->count * size)};
         node->copy_count = next - node->copies;
     }
     end_operation(graph, operation);

@@ -43,7 +43,8 @@ void wf_graph_call(wf_graph *graph, wf_call call, const void *operands);
 
 #define WF_OPERANDS(name, ...) (&(const wf_##name##_operands){__VA_ARGS__})
 #define WF_RECORD(graph, name, variant_, items_, ...)                                              \
-    wf_graph_call(graph, (wf_call){.kernel = WF_KERNEL_##name, .variant = variant_, .items = items_}, \
+    wf_graph_call(graph,                                                                           \
+                  (wf_call){.kernel = WF_KERNEL_##name, .variant = variant_, .items = items_},     \
                   WF_OPERANDS(name, __VA_ARGS__))
 
 /* The `scratch` operand of a primitive. */

@@ -65,4 +65,3 @@ void wf_dataflow_repeat(wf_graph *graph);
 
 void wf_fused_prepare(wf_graph *graph);
 void wf_fused_repeat(wf_graph *graph);
-

@@ -32,7 +32,8 @@ static void unlist(wf_handle *handle)
     handle->registered = NULL;
 }
 
-/* An idle CPU worker shares its core with the thread that submits, and perhaps with busy workers. */
+/* An idle CPU worker shares its core with the thread that submits, and perhaps with busy workers.
+ */
 static unsigned yield_core(void *unused)
 {
     (void)unused;
@@ -86,8 +87,8 @@ static void provide(int cpu_workers, int gpu, wf_failure *failure)
             start(cpu_workers, gpu, failure);
         else
             shared.is_running = starpu_init(NULL) == 0; /* only counts one more user */
-    } else if (shared.is_ours &&
-               (cpu_workers > shared.cpu_workers || (gpu != WF_NO_GPU && shared.gpu == WF_NO_GPU))) {
+    } else if (shared.is_ours && (cpu_workers > shared.cpu_workers ||
+                                  (gpu != WF_NO_GPU && shared.gpu == WF_NO_GPU))) {
         restart_with(cpu_workers, gpu, failure);
     }
 }

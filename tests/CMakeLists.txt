@@ -28,3 +28,10 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 target_link_libraries(test_quiet_start PRIVATE PkgConfig::StarPU PkgConfig::hwloc)
+
+if(WEFT_GPU STREQUAL amd)
+  add_test(NAME gpu_objects
+           COMMAND ${CMAKE_COMMAND} -DTABLE=${PROJECT_SOURCE_DIR}/kernels/kernel_table.def
+                   -DOBJECTS=${PROJECT_BINARY_DIR}/kernels
+                   -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_objects.cmake)
+endif()

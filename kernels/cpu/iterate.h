@@ -5,6 +5,12 @@ enum { STRIP_ITEMS = 512, STRIP_STRIDE = 1, TEAM_SIZE = 1 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared here */
 #define FOR_STRIP(i, strip) for (int64_t i = (strip).first; i < (strip).first + (strip).count; i++)
+#define FOR_STRIP_WITHIN(i, strip, may_leave, low, high)                                           \
+    for (int64_t i = (may_leave) && (low) > (strip).first ? (low) : (strip).first,                 \
+                 end_ = (may_leave) && (high) < (strip).first + (strip).count                      \
+                            ? (high)                                                               \
+                            : (strip).first + (strip).count;                                       \
+         i < end_; i++)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 /* Each slot of a strip has sums of its own. The loops then vectorise without reordering any

@@ -25,6 +25,10 @@ enum {
     _Pragma("unroll") for (int64_t i = (strip).first, slot_ = 0; slot_ < STRIP_ITEMS;              \
                            slot_++, i += STRIP_STRIDE) if (slot_ < (strip).count)
 
+#define FOR_STRIP_WITHIN(i, strip, may_leave, low, high)                                           \
+    FOR_STRIP (i, strip)                                                                           \
+        if (!(may_leave) || (i >= (low) && i < (high)))
+
 KERNEL wide *sum_at(wide *sums, int which, int64_t slot)
 {
     (void)slot;
@@ -111,7 +115,8 @@ KERNEL bool store_sums(const wf_launch *launch, wide *sums, int count)
         for (int which = 0; which < count; which++)
             sums[which] = 0;
         UNROLL_BY(2)
-        for (unsigned block = threadIdx.x * groups + group; block < gridDim.x; block += BLOCK * groups)
+        for (unsigned block = threadIdx.x * groups + group; block < gridDim.x;
+             block += BLOCK * groups)
 #pragma unroll
             for (int which = 0; which < count; which++)
                 sums[which] += load_block_sum(&launch->block_sums[which * WF_MOST_BLOCKS + block]);

@@ -18,21 +18,26 @@ static unsigned count_blocks(const wf_launch *launch, int tile, int per_processo
 #define item_bounds __launch_bounds__(BLOCK)
 #define entry_bounds item_bounds
 #define team_bounds item_bounds
+#if WF_SINGLE && !WF_COMPLEX
+#define slice_bounds __launch_bounds__(BLOCK, 6)
+#else
 #define slice_bounds item_bounds
+#endif
 
 #define BACKEND gpu
-#define LAUNCHER(name, shape, sums, conclusion) \
-    static __global__ shape##_bounds void weft_##name(wf_launch launch, name##_operands record) \
-    { \
-        follow_previous_kernel(); \
-        if (!is_stopped(&launch) && run_##shape(&launch, &record, step_##name, sums) && launch.conclude) \
-            conclusion(&record, launch.totals); \
-    } \
-    static int launch_##name(const wf_launch *launch, const void *operands) \
-    { \
-        static const gpu_kernel kernel = describe_kernel((const void *)weft_##name); \
-        const unsigned blocks = count_blocks(launch, shape##_tile, kernel.blocks_per_processor); \
-        return start_kernel(kernel, blocks, launch, operands); \
+#define LAUNCHER(name, shape, sums, conclusion)                                                    \
+    static __global__ shape##_bounds void weft_##name(wf_launch launch, name##_operands record)    \
+    {                                                                                              \
+        follow_previous_kernel();                                                                  \
+        if (!is_stopped(&launch) && run_##shape(&launch, &record, step_##name, sums) &&            \
+            launch.conclude)                                                                       \
+            conclusion(&record, launch.totals);                                                    \
+    }                                                                                              \
+    static int launch_##name(const wf_launch *launch, const void *operands)                        \
+    {                                                                                              \
+        static const gpu_kernel kernel = describe_kernel((const void *)weft_##name);               \
+        const unsigned blocks = count_blocks(launch, shape##_tile, kernel.blocks_per_processor);   \
+        return start_kernel(kernel, blocks, launch, operands);                                     \
     }
 
 #include "launchers.h"

@@ -49,12 +49,10 @@ KERNEL void survey_diagonals(strip_work strip, int64_t own, int64_t count, int64
             varies |= !is_zero(value[i]) & (value[i] != typical);
         if (diagonal->opposite >= 0) {
             const scalar *opposite = spread + diagonal->opposite * stride;
-            FOR_STRIP (i, strip) {
-                const int64_t j = i + diagonal->offset;
-                if (j >= 0 && j < own) {
-                    differs |= value[i] != opposite[j];
-                    differs_from_conjugate |= (wide)value[i] != conjugate((wide)opposite[j]);
-                }
+            const int64_t offset = diagonal->offset;
+            FOR_STRIP_WITHIN (i, strip, true, -offset, own - offset) {
+                differs |= value[i] != opposite[i + offset];
+                differs_from_conjugate |= (wide)value[i] != conjugate((wide)opposite[i + offset]);
             }
         }
         if (varies)
@@ -96,29 +94,21 @@ KERNEL void pack_diagonals(strip_work strip, int64_t stored, int64_t count, int6
 KERNEL void add_stored(strip_work strip, bool near_edge, int64_t own, wf_diagonal diagonal,
                        const scalar *restrict value, const scalar *restrict x, scalar *restrict sum)
 {
-    FOR_STRIP (i, strip) {
-        const int64_t j = i + diagonal.offset;
-        if (!near_edge || (j >= 0 && j < own)) {
-            const scalar stored = value[diagonal.start + i];
-            const scalar a =
-                WF_COMPLEX && diagonal.conjugated ? (scalar)conjugate((wide)stored) : stored;
-            const scalar term = a * x[j];
-            sum[slot_of(strip, i)] += is_zero(a) ? (scalar)0 : term;
-        }
+    const int64_t offset = diagonal.offset;
+    FOR_STRIP_WITHIN (i, strip, near_edge, -offset, own - offset) {
+        const scalar stored = value[diagonal.start + i];
+        const scalar a =
+            WF_COMPLEX && diagonal.conjugated ? (scalar)conjugate((wide)stored) : stored;
+        sum[slot_of(strip, i)] += a * zero_unless(!is_zero(a), x[i + offset]);
     }
 }
 
-KERNEL void add_constant(strip_work strip, bool near_edge, int64_t offset, scalar a,
+KERNEL void add_constant(strip_work strip, bool near_edge, int64_t own, int64_t offset, scalar a,
                          const int *restrict present, int bit, const scalar *restrict x,
                          scalar *restrict sum)
 {
-    FOR_STRIP (i, strip) {
-        const bool is_present = present[slot_of(strip, i)] & bit;
-        if (!near_edge || is_present) {
-            const scalar term = a * x[i + offset];
-            sum[slot_of(strip, i)] += is_present ? term : (scalar)0;
-        }
-    }
+    FOR_STRIP_WITHIN (i, strip, near_edge, -offset, own - offset)
+        sum[slot_of(strip, i)] += a * zero_unless(present[slot_of(strip, i)] & bit, x[i + offset]);
 }
 
 KERNEL void add_diagonals(strip_work strip, bool near_edge, int64_t own, int stored, int count,
@@ -137,12 +127,12 @@ KERNEL void add_diagonals(strip_work strip, bool near_edge, int64_t own, int sto
             present[slot_of(strip, i)] = mask[i];
         UNROLL_BY(2)
         for (int k = first; k < end; k++)
-            add_constant(strip, near_edge, diagonal[k].offset, value[diagonal[k].start], present,
-                         1 << (k - first), x, sum);
+            add_constant(strip, near_edge, own, diagonal[k].offset, value[diagonal[k].start],
+                         present, 1 << (k - first), x, sum);
     }
 }
 
-/* No diagonal is further than `reach` from the main one. */
+/* No diagonal is further than `reach` from the main one. Only a GPU pays to test for the edge. */
 KERNEL void diagonals_product(strip_work strip, int64_t own, int64_t reach, int64_t stored,
                               int64_t count, int64_t stride, const wf_diagonal *restrict diagonal,
                               const uint8_t *restrict mask, const scalar *restrict value,
@@ -152,7 +142,7 @@ KERNEL void diagonals_product(strip_work strip, int64_t own, int64_t reach, int6
     scalar sum[STRIP_ITEMS];
     FOR_STRIP (i, strip)
         sum[slot_of(strip, i)] = 0;
-    if (strip.count == STRIP_ITEMS && strip.first >= reach &&
+    if (WF_ON_GPU && strip.first >= reach &&
         strip.first + (int64_t)STRIP_ITEMS * STRIP_STRIDE + reach <= own)
         add_diagonals(strip, false, own, (int)stored, (int)count, stride, diagonal, mask, value, x,
                       sum);

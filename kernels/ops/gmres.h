@@ -60,7 +60,8 @@ KERNEL void project_column(int step, int per_group, const wf_number *restrict to
     UNROLL_BY(4)
     for (int k = 0; k <= step; k++) {
         const double inverse = 1 / column[k].length;
-        const wide along = from_number(totals[k / per_group * WF_GMRES_GROUP + k % per_group]) * inverse;
+        const wide along =
+            from_number(totals[k / per_group * WF_GMRES_GROUP + k % per_group]) * inverse;
         const wide h = along * per_length;
         column[k].weight = to_number(along * -inverse);
         if (k > 0) {

@@ -61,7 +61,7 @@ KERNEL void fill_remainder(entry_work entry, const int32_t *given_column, const 
     }
 }
 
-enum { ENTRIES_IN_FLIGHT = WF_ON_GPU ? 4 : 1 };
+enum { ENTRIES_IN_FLIGHT = WF_ON_GPU ? 3 : 1 };
 
 /* This member's part of the product of entries [begin, end). */
 KERNEL scalar sum_entries(int member, int64_t begin, int64_t end, const int32_t *restrict column,
@@ -69,7 +69,8 @@ KERNEL scalar sum_entries(int member, int64_t begin, int64_t end, const int32_t 
                           const scalar *restrict ghost)
 {
     scalar sum = 0;
-    for (int64_t first = begin + member; first < end; first += (int64_t)ENTRIES_IN_FLIGHT * TEAM_SIZE) {
+    for (int64_t first = begin + member; first < end;
+         first += (int64_t)ENTRIES_IN_FLIGHT * TEAM_SIZE) {
         int32_t j[ENTRIES_IN_FLIGHT];
         scalar a[ENTRIES_IN_FLIGHT];
         for (int k = 0; k < ENTRIES_IN_FLIGHT; k++) {
@@ -110,6 +111,7 @@ KERNEL void remainder_product(team_work team, const wf_remainder_row *restrict r
     const wf_remainder_row mine = row[team.item];
     const int64_t end = mine.start + mine.length, end_segment = end / WF_SEGMENT_SIZE;
     const int64_t first_segment = (mine.start + WF_SEGMENT_SIZE - 1) / WF_SEGMENT_SIZE;
+    const scalar before = y[mine.row];
     int64_t rest = mine.start;
     scalar part = 0;
     if (first_segment < end_segment) {
@@ -125,7 +127,7 @@ KERNEL void remainder_product(team_work team, const wf_remainder_row *restrict r
     if (team.member != 0)
         return;
 
-    const scalar before = y[mine.row], after = before + (scalar)from_number(alpha) * sum;
+    const scalar after = before + (scalar)from_number(alpha) * sum;
     y[mine.row] = after;
     if (w) {
         *sum_at(team.sums, DOT_WITH_W, 0) += inner(w[mine.row], after) - inner(w[mine.row], before);

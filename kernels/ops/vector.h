@@ -76,7 +76,7 @@ enum { SMALL_SUM, MIDDLE_SUM, LARGE_SUM, NOT_FINITE_SUM };
 
 KERNEL void add_square(strip_work strip, int64_t i, double part)
 {
-    const bool is_small = fabs(part) < SMALL_PART, is_large = fabs(part) > LARGE_PART;
+    const bool is_small = fabs(part)<SMALL_PART, is_large = fabs(part)> LARGE_PART;
     const double small = (is_small ? part : 0) * RESCALE, large = (is_large ? part : 0) / RESCALE;
     const double middle = is_small || is_large ? 0 : part;
     add_to_sum(strip, SMALL_SUM, i, small * small);

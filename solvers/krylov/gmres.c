@@ -26,7 +26,8 @@ static void create(void *self, wf_system *system)
     const int64_t restart = system->restart;
     w->stride = wf_padded(system->context, system->rows);
     const wf_extent end = start_of_vector(w, system, system->restart + 1);
-    w->basis = wf_system_keep(system, wf_array_create(system->context, &end, wf_size_of(system->type)));
+    w->basis =
+        wf_system_keep(system, wf_array_create(system->context, &end, wf_size_of(system->type)));
     w->z = system->m ? wf_system_vector(system) : NULL;
     w->column = wf_system_records(system, restart + 1, sizeof(wf_gmres_column));
     w->triangle = wf_system_records(system, restart * (restart + 1) / 2, sizeof(wf_number));
@@ -52,11 +53,11 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
         /* next = A M latest */
         wf_system_multiply(loop, s, w->z ? w->z : latest, next, NULL, NULL);
         /* h = V^H next */
-        wf_graph_call(loop,
-                      (wf_call){WF_KERNEL_gmres_project, s->variant, s->rows, WF_CONCLUDE_SUMS, groups},
-                      WF_OPERANDS(gmres_project, .step = step, .per_group = per_group,
-                                  .stride = &w->stride, .basis = w->basis, .w = next,
-                                  .column = w->column, .triangle = w->triangle));
+        wf_graph_call(
+            loop, (wf_call){WF_KERNEL_gmres_project, s->variant, s->rows, WF_CONCLUDE_SUMS, groups},
+            WF_OPERANDS(gmres_project, .step = step, .per_group = per_group, .stride = &w->stride,
+                        .basis = w->basis, .w = next, .column = w->column,
+                        .triangle = w->triangle));
         /* next -= V h; z = M next */
         WF_SWEEP(loop, s, gmres_extend, .step = step, .stride = &w->stride, .column = w->column,
                  .m = s->m, .basis = w->basis, .w = next, .z = w->z, .restart = s->restart,

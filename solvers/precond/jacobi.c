@@ -24,7 +24,8 @@ int64_t wf_jacobi_create(const weft_matrix *matrix, wf_preconditioner *jacobi)
             wf_array_destroy(inverse);
             return rows->first.of[lane] + wf_first_position(report[lane].zero);
         }
-        is_uniform &= !report[lane].varies && report[lane].first_entry.re == report->first_entry.re &&
+        is_uniform &= !report[lane].varies &&
+                      report[lane].first_entry.re == report->first_entry.re &&
                       report[lane].first_entry.im == report->first_entry.im;
     }
     *jacobi = (wf_preconditioner){"jacobi", inverse, is_uniform};

@@ -60,7 +60,8 @@ static int64_t plan_spread(const wf_diagonal_survey *survey, int count, int64_t 
 }
 
 /* Returns whether the plan is for packed values. */
-static bool plan_lanes(const weft_matrix *matrix, const wf_diagonal_survey *survey, wf_diagonal *plan)
+static bool plan_lanes(const weft_matrix *matrix, const wf_diagonal_survey *survey,
+                       wf_diagonal *plan)
 {
     const weft_context *context = matrix->context;
     wf_diagonals *diagonals = &matrix->storage->diagonals;
@@ -94,11 +95,13 @@ static wf_array *pack(const weft_matrix *matrix, const wf_array *spread)
     const wf_extent planes = wf_blocks(context, &constant, WF_MASK_BITS);
     const wf_extent mask_bytes = wf_times(context, &planes, &diagonals->stride);
     diagonals->mask = wf_array_zeros(context, &mask_bytes, 1);
-    wf_array *value = wf_array_zeros(context, &matrix->storage->main_values, wf_size_of(matrix->type));
+    wf_array *value =
+        wf_array_zeros(context, &matrix->storage->main_values, wf_size_of(matrix->type));
     WF_RECORD(context->now, pack_diagonals, wf_variant_of(matrix->type), &matrix->rows.count,
-              .stored = &diagonals->stored, .count = &diagonals->count, .stride = &diagonals->stride,
-              .diagonal = diagonals->diagonal, .survey = diagonals->survey, .spread = spread,
-              .value = value, .mask = diagonals->mask);
+              .stored = &diagonals->stored, .count = &diagonals->count,
+              .stride = &diagonals->stride, .diagonal = diagonals->diagonal,
+              .survey = diagonals->survey, .spread = spread, .value = value,
+              .mask = diagonals->mask);
     return value;
 }
 
@@ -110,7 +113,8 @@ void wf_diagonals_build(const weft_matrix *matrix)
     const wf_variant variant = wf_variant_of(matrix->type);
     diagonals->stride = wf_padded(context, &matrix->rows.count);
     const wf_extent slots = wf_times(context, &diagonals->count, &diagonals->stride);
-    wf_array *spread = storage->exact.main = wf_array_zeros(context, &slots, wf_size_of(matrix->type));
+    wf_array *spread = storage->exact.main =
+        wf_array_zeros(context, &slots, wf_size_of(matrix->type));
     WF_RECORD(context->now, spread_diagonals, variant, &matrix->entries, WF_ROWS_OF(matrix),
               .column = matrix->column, .value = matrix->value, .own = &matrix->cols.count,
               .longest = storage->longest, .count = &diagonals->count, .survey = diagonals->survey,
@@ -144,5 +148,6 @@ void wf_diagonals_multiply(wf_graph *graph, const wf_diagonals *diagonals, const
                               .reach = &diagonals->reach, .stored = &diagonals->stored,
                               .count = &diagonals->count, .stride = &diagonals->stride,
                               .diagonal = diagonals->diagonal, .mask = diagonals->mask,
-                              .value = a->main, .beta = product->beta, WF_PRODUCT_OPERANDS(product)));
+                              .value = a->main, .beta = product->beta,
+                              WF_PRODUCT_OPERANDS(product)));
 }

@@ -18,7 +18,8 @@ static void fill(const weft_matrix *matrix, const wf_array *left_start)
     remainder->row = wf_array_create(context, &remainder->rows, sizeof(wf_remainder_row));
     remainder->column = wf_array_create(context, &remainder->entries, sizeof(int32_t));
     remainder->in_one_row = wf_array_zeros(context, &remainder->segments, 1);
-    storage->exact.remainder = wf_array_create(context, &remainder->entries, wf_size_of(matrix->type));
+    storage->exact.remainder =
+        wf_array_create(context, &remainder->entries, wf_size_of(matrix->type));
     WF_RECORD(context->now, fill_remainder, wf_variant_of(matrix->type), &matrix->entries,
               WF_ROWS_OF(matrix), .given_column = matrix->column, .given = matrix->value,
               .own = &matrix->cols.count, .longest = storage->longest,
@@ -40,7 +41,8 @@ wf_array *wf_remainder_build(const weft_matrix *matrix)
 
     WF_RECORD(context->now, count_left, WF_INDEX, &matrix->entries, WF_ROWS_OF(matrix),
               .column = matrix->column, .own = &matrix->cols.count, .longest = storage->longest,
-              .count = &storage->diagonals.count, .survey = storage->diagonals.survey, .left = left);
+              .count = &storage->diagonals.count, .survey = storage->diagonals.survey,
+              .left = left);
     storage->remainder.entries = wf_scan(context, left, &matrix->rows.count);
     if (wf_total(context, &storage->remainder.entries) > 0)
         fill(matrix, left);

@@ -85,7 +85,8 @@ void wf_diagonals_choose(const weft_matrix *matrix)
               .samples = &samples, .column = matrix->column, .own = &matrix->cols.count,
               .longest = matrix->storage->longest, .sample = on_lanes);
 
-    int32_t *sample = wf_allocate(failure, wf_total(context, &samples), SAMPLE_SIZE * sizeof *sample);
+    int32_t *sample =
+        wf_allocate(failure, wf_total(context, &samples), SAMPLE_SIZE * sizeof *sample);
     sighting *sightings = wf_allocate(failure, SAMPLES, WF_MAX_DIAGONALS * sizeof *sightings);
     wf_diagonal_survey *survey =
         wf_allocate(failure, context->lanes, WF_MAX_DIAGONALS * sizeof *survey);
@@ -93,8 +94,9 @@ void wf_diagonals_choose(const weft_matrix *matrix)
         tally entries = {0, 0};
         int64_t sampled = 0, found = 0;
         FOR_LANES (lane, context) {
-            diagonals->count.of[lane] = find_common(sample + sampled * SAMPLE_SIZE, samples.of[lane],
-                                                    sightings, survey + found, &entries);
+            diagonals->count.of[lane] =
+                find_common(sample + sampled * SAMPLE_SIZE, samples.of[lane], sightings,
+                            survey + found, &entries);
             sampled += samples.of[lane];
             found += diagonals->count.of[lane];
         }

@@ -45,9 +45,11 @@ void wf_slices_build(const weft_matrix *matrix, const wf_array *left_start)
 void wf_slices_multiply(wf_graph *graph, const wf_slices *slices, const wf_operator *a,
                         const wf_product *product, wf_sums_fate sums)
 {
-    const wf_call call = {WF_KERNEL_slices_product, wf_variant_of(a->type), &slices->count, sums, 1};
+    const wf_call call = {WF_KERNEL_slices_product, wf_variant_of(a->type), &slices->count, sums,
+                          1};
     wf_graph_call(graph, call,
-                  WF_OPERANDS(slices_product, .rows = &a->matrix->rows.count, .slice = slices->slice,
-                              .ranking = slices->ranking, .gap = slices->gap, .value = a->main,
-                              .beta = product->beta, WF_PRODUCT_OPERANDS(product)));
+                  WF_OPERANDS(slices_product, .rows = &a->matrix->rows.count,
+                              .slice = slices->slice, .ranking = slices->ranking,
+                              .gap = slices->gap, .value = a->main, .beta = product->beta,
+                              WF_PRODUCT_OPERANDS(product)));
 }
