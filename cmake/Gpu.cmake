@@ -3,6 +3,15 @@
 #   weft_gpu_runtime     a target for C code that calls the HIP runtime
 #   weft_compile_gpu()   compiles a HIP source to an object
 
+# StarPU passes on the folders that hipconfig names, and not all of them exist.
+set(starpu_folders "")
+foreach(folder IN LISTS StarPU_INCLUDE_DIRS)
+  if(EXISTS ${folder})
+    list(APPEND starpu_folders ${folder})
+  endif()
+endforeach()
+set_target_properties(PkgConfig::StarPU PROPERTIES INTERFACE_INCLUDE_DIRECTORIES "${starpu_folders}")
+
 include(CheckSymbolExists)
 set(CMAKE_REQUIRED_INCLUDES ${StarPU_INCLUDE_DIRS})
 check_symbol_exists(STARPU_USE_CUDA starpu_config.h StarPU_HAS_CUDA)

@@ -103,8 +103,8 @@ KERNEL wide conjugate(wide z)
 /* |z|^2 */
 KERNEL double square(wide z)
 {
-    const double re = real_part(z), im = imaginary_part(z);
-    return WF_COMPLEX ? re * re + im * im : re * re;
+    const double of_real = real_part(z) * real_part(z);
+    return WF_COMPLEX ? of_real + imaginary_part(z) * imaginary_part(z) : of_real;
 }
 
 /* conj(x) y, without rounding to the scalar's precision or range. */

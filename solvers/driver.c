@@ -204,13 +204,11 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *
     const double began = wf_seconds();
     if (b && b == x)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "b and x are the same vector");
-    else if (wf_vector_adopt(b, "b", context, matrix->type, &matrix->rows) &&
-             wf_vector_adopt(x, "x", context, matrix->type, &matrix->rows))
-        solve_system(&(solve){.solver = solver,
-                              .b = b->values,
-                              .x = x->values,
-                              .best_norm = INFINITY,
-                              .result = result});
+    solve s = {.solver = solver, .best_norm = INFINITY, .result = result};
+    s.b = wf_vector_adopt(b, "b", context, matrix->type, &matrix->rows);
+    s.x = wf_vector_adopt(x, "x", context, matrix->type, &matrix->rows);
+    if (!wf_failed(context))
+        solve_system(&s);
     if (!wf_wait(context))
         result->reason = WEFT_BREAKDOWN; /* so that a failed call never looks converged */
     result->converged = result->reason == WEFT_CONVERGED;

@@ -82,9 +82,9 @@ weft_status weft_solver_precondition(weft_solver *solver, weft_vector *r, weft_v
     const weft_matrix *matrix = solver->matrix;
     weft_context *context = matrix->context;
     wf_enter(context);
-    if (wf_vector_adopt(r, "r", context, matrix->type, &matrix->rows) &&
-        wf_vector_adopt(z, "z", context, matrix->type, &matrix->rows))
-        WF_RECORD(context->now, multiply, wf_variant_of(matrix->type), &matrix->rows.count,
-                  .d = solver->preconditioner.diagonal, .x = r->values, .y = z->values);
+    const wf_array *from = wf_vector_adopt(r, "r", context, matrix->type, &matrix->rows);
+    wf_array *to = wf_vector_adopt(z, "z", context, matrix->type, &matrix->rows);
+    WF_RECORD(context->now, multiply, wf_variant_of(matrix->type), &matrix->rows.count,
+              .d = solver->preconditioner.diagonal, .x = from, .y = to);
     return wf_finish(context);
 }

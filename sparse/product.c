@@ -86,13 +86,11 @@ weft_status weft_matrix_multiply_complex(weft_matrix *matrix, weft_complex alpha
         return wf_refuse("weft_matrix_multiply: a real matrix needs a real alpha and beta");
     weft_context *context = matrix->context;
     wf_enter(context);
-    if (wf_vector_adopt(x, "x", context, matrix->type, &matrix->cols) &&
-        wf_vector_adopt(y, "y", context, matrix->type, &matrix->rows))
-        wf_record_product(context->now, wf_exact_operator(matrix),
-                          (wf_product){.alpha = {alpha.re, alpha.im},
-                                       .x = x->values,
-                                       .beta = {beta.re, beta.im},
-                                       .y = y->values});
+    wf_product product = {.alpha = {alpha.re, alpha.im}, .beta = {beta.re, beta.im}};
+    product.x = wf_vector_adopt(x, "x", context, matrix->type, &matrix->cols);
+    product.y = wf_vector_adopt(y, "y", context, matrix->type, &matrix->rows);
+    if (!wf_failed(context))
+        wf_record_product(context->now, wf_exact_operator(matrix), product);
     return wf_finish(context);
 }
 

@@ -121,23 +121,22 @@ static void move_to(weft_vector *vector, const wf_layout *layout)
     vector->layout = *layout;
 }
 
-bool wf_vector_adopt(weft_vector *vector, const char *name, weft_context *context, weft_type type,
-                     const wf_layout *layout)
+wf_array *wf_vector_adopt(weft_vector *vector, const char *name, weft_context *context,
+                          weft_type type, const wf_layout *layout)
 {
     wf_failure *failure = &context->failure;
     if (!vector)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is NULL", name);
-    if (vector->context != context)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s belongs to another context", name);
-    if (vector->type != type)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is not of the matrix's type", name);
-    if (vector->layout.size != layout->size)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT,
-                       "vector %s has %lld values; the matrix needs %lld", name,
-                       (long long)vector->layout.size, (long long)layout->size);
-    if (!wf_layout_equal(context, &vector->layout, layout))
+        wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is NULL", name);
+    else if (vector->context != context)
+        wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s belongs to another context", name);
+    else if (vector->type != type)
+        wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is not of the matrix's type", name);
+    else if (vector->layout.size != layout->size)
+        wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s has %lld values; the matrix needs %lld",
+                name, (long long)vector->layout.size, (long long)layout->size);
+    else if (!wf_layout_equal(context, &vector->layout, layout))
         move_to(vector, layout);
-    return !wf_failed(context);
+    return vector && !wf_failed(context) ? vector->values : NULL;
 }
 
 wf_measure wf_measure_of(weft_context *context, weft_type type, const wf_extent *count,

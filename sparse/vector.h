@@ -13,9 +13,9 @@ struct weft_vector {
 };
 
 /* Checks that the argument called `name` fits a matrix's context, type and layout, and moves its
- * values between lanes if it is split in another way. */
-bool wf_vector_adopt(weft_vector *vector, const char *name, weft_context *context, weft_type type,
-                     const wf_layout *layout);
+ * values between lanes if it is split in another way. Returns the values, or NULL on failure. */
+wf_array *wf_vector_adopt(weft_vector *vector, const char *name, weft_context *context,
+                          weft_type type, const wf_layout *layout);
 
 /* ||x||, safe from overflow and underflow, and whether `other` is finite if it is not NULL. The
  * lanes leave the answer in `record`, a wf_measure. */

@@ -10,7 +10,7 @@ void wf_node_run(const wf_node *node)
     const weft_context *context = operation->context;
     if (operation->launcher) {
         const int error = operation->launcher(&node->launch, node->operands);
-        if (WF_HAS_GPU(context))
+        if (error && WF_HAS_GPU(context))
             wf_gpu_check(context->gpu, error, operation->name);
     }
     for (int64_t i = 0; i < node->copy_count; i++) {

@@ -113,12 +113,12 @@ bool wf_chose(const char *choice, const char *word)
 
 static bool parse_choice(const char *values, const char *text, const char **choice)
 {
-    for (const char *word = values; *word; word += strspn(word, SEPARATOR)) {
-        if (wf_chose(word, text)) {
-            *choice = word;
+    for (const char *rest = values; *rest; rest += strspn(rest, SEPARATOR)) {
+        if (wf_chose(rest, text)) {
+            *choice = rest;
             return true;
         }
-        word += strcspn(word, SEPARATOR);
+        rest += strcspn(rest, SEPARATOR);
     }
     return false;
 }

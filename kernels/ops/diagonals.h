@@ -46,7 +46,7 @@ KERNEL void survey_diagonals(strip_work strip, int64_t own, int64_t count, int64
         const scalar typical = value[diagonal->witness];
         int varies = 0, differs = 0, differs_from_conjugate = 0;
         FOR_STRIP (i, strip)
-            varies |= !is_zero(value[i]) & (value[i] != typical);
+            varies |= (int)!is_zero(value[i]) & (int)(value[i] != typical);
         if (diagonal->opposite >= 0) {
             const scalar *opposite = spread + diagonal->opposite * stride;
             const int64_t offset = diagonal->offset;
