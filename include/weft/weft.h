@@ -2,7 +2,11 @@
  *
  * A call that fails returns a status other than WEFT_OK, sets the handle it would have created to
  * NULL and leaves a message for weft_error_message(). A context and its objects serve one thread
- * at a time. Objects may be destroyed in any order, and destroying NULL does nothing. */
+ * at a time. Objects may be destroyed in any order, and destroying NULL does nothing.
+ *
+ * In a context of several MPI ranks (weft_mpi.h), each rank holds consecutive rows, in rank order.
+ * Calls marked "local" concern one rank. All others are collective, and return the same status and
+ * message on every rank. */
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
@@ -60,28 +64,32 @@ WEFT_API bool weft_option_describe(int index, weft_option_info *info);
 typedef struct {
     bool on_gpu;
     const char *device_name; /* the GPU's name, or "CPU"; lives as long as the context */
-    int lanes;               /* workers that share each matrix and vector */
-    int64_t bytes;           /* memory held now by the context's objects */
+    int lanes;               /* this rank's workers, which share its rows */
+    int rank, ranks;
+    int64_t bytes;           /* memory held now by this rank's objects */
     int64_t peak_bytes;
 } weft_context_info;
 
 /* `options`, which may be NULL, override $WEFT_OPTIONS and are the defaults of every solver. */
 WEFT_API weft_status weft_context_create(const char *options, weft_context **context);
 WEFT_API void weft_context_destroy(weft_context *context);
+/* Local. */
 WEFT_API weft_status weft_context_get_info(const weft_context *context, weft_context_info *info);
 
-/* Returns when all work submitted so far is done. */
+/* Local. Returns when all work submitted so far is done. */
 WEFT_API weft_status weft_context_wait(weft_context *context);
 
 /* ---- Vectors ---- */
 
-/* A vector of zeros. */
+/* A vector of zeros, with `size` values on this rank. */
 WEFT_API weft_status weft_vector_create(weft_context *context, weft_type type, int64_t size,
                                         weft_vector **vector);
 WEFT_API void weft_vector_destroy(weft_vector *vector);
+
+/* Local. */
 WEFT_API weft_status weft_vector_fill(weft_vector *vector, double value);
 
-/* Copy all the values, of the vector's type, in or out. The copy is complete on return. */
+/* Local. Copy this rank's values, of the vector's type, in or out; complete on return. */
 WEFT_API weft_status weft_vector_set(weft_vector *vector, const void *values, weft_memory memory);
 WEFT_API weft_status weft_vector_get(weft_vector *vector, void *values, weft_memory memory);
 
@@ -92,7 +100,10 @@ WEFT_API weft_status weft_vector_write(weft_vector *vector, const char *path);
 /* ---- Matrices ---- */
 
 /* The caller's arrays. Entries may come in any order, and duplicates are summed. Fields left at
- * zero mean double values and 0-based 32-bit indices in host memory. */
+ * zero mean double values and 0-based 32-bit indices in host memory.
+ *
+ * With several ranks, `rows` is how many this rank is to hold, and `cols` is the matrix's. Columns
+ * and the rows of COO are numbered over all ranks, and COO entries may belong to any rank. */
 typedef struct {
     int64_t rows, cols, entries;
     const void *row;    /* CSR: rows + 1 row starts. COO: the row of each entry. */
@@ -111,6 +122,9 @@ typedef struct {
     double frobenius;
     bool symmetric; /* A equals its transpose exactly */
     bool hermitian; /* A equals its conjugate transpose exactly */
+
+    /* This rank's share: y has `local_rows` values here, and x has `local_cols`. */
+    int64_t first_row, local_rows, local_cols, local_entries;
 } weft_matrix_info;
 
 /* The arrays are copied, and are the caller's again on return. */
@@ -119,14 +133,17 @@ WEFT_API weft_status weft_matrix_create_csr(weft_context *context, const weft_ar
 WEFT_API weft_status weft_matrix_create_coo(weft_context *context, const weft_arrays *coo,
                                             weft_matrix **matrix);
 WEFT_API void weft_matrix_destroy(weft_matrix *matrix);
+
+/* Local, and cheap: the numbers of values that this rank holds of y and of x in y = A x. */
+WEFT_API weft_status weft_matrix_get_local_size(const weft_matrix *matrix, int64_t *rows, int64_t *cols);
 WEFT_API weft_status weft_matrix_get_info(weft_matrix *matrix, weft_matrix_info *info);
 
 /* How products store the matrix, such as "diagonals"; lives as long as the matrix. Makes the
  * analysis that the first product or solver would make. */
 WEFT_API weft_status weft_matrix_get_storage(weft_matrix *matrix, const char **storage);
 
-/* Copies the matrix to host arrays as sorted 0-based CSR: rows + 1 starts, then `entries` columns
- * and values. */
+/* Local. Copies this rank's rows to host arrays as sorted 0-based CSR: local_rows + 1 starts, and
+ * `local_entries` columns and values. */
 WEFT_API weft_status weft_matrix_get_csr(weft_matrix *matrix, int64_t *row_start, int64_t *column,
                                          void *value);
 
@@ -149,14 +166,15 @@ typedef struct {
     bool has_rhs; /* the file holds a right-hand side after the matrix */
 } weft_source_info;
 
-/* `name` is "gallery:KIND:SIZE", or a Matrix Market or PETSc binary file, gzipped or not. */
-WEFT_API weft_status weft_source_open(const char *name, weft_source **source);
+/* `name` is "gallery:KIND:SIZE", or a Matrix Market or PETSc binary file, gzipped or not. Each
+ * rank keeps only its share of a matrix. */
+WEFT_API weft_status weft_source_open(weft_context *context, const char *name, weft_source **source);
 WEFT_API void weft_source_close(weft_source *source);
+/* Local. */
 WEFT_API weft_status weft_source_get_info(const weft_source *source, weft_source_info *info);
 
 /* Makes the source's matrix. A complex source needs a complex `type`. */
-WEFT_API weft_status weft_source_get_matrix(weft_source *source, weft_context *context,
-                                            weft_type type, weft_matrix **matrix);
+WEFT_API weft_status weft_source_get_matrix(weft_source *source, weft_type type, weft_matrix **matrix);
 
 /* Sets `vector` to the source's right-hand side, or else to its only column or row. */
 WEFT_API weft_status weft_source_get_vector(weft_source *source, weft_vector *vector);
