@@ -29,6 +29,20 @@ endforeach()
 
 target_link_libraries(test_quiet_start PRIVATE PkgConfig::StarPU PkgConfig::hwloc)
 
+if(WEFT_GPU STREQUAL nvidia)
+  add_library(weft_twin_gpu MODULE twin_gpu.c)
+  target_link_libraries(weft_twin_gpu PRIVATE CUDA::toolkit ${CMAKE_DL_LIBS})
+  set_target_properties(weft_twin_gpu PROPERTIES C_VISIBILITY_PRESET default)
+  # A sanitizer's runtime would otherwise insist on being loaded first.
+  set(twins LD_PRELOAD=$<TARGET_FILE:weft_twin_gpu> ASAN_OPTIONS=verify_asan_link_order=0
+            TWIN_GPUS=4 WEFT_TEST_ONLY_GPU=1 WEFT_TEST_SKIP_BELOW_GPUS=4)
+  foreach(name test_product test_solver test_solver_edges)
+    add_test(NAME ${name}_on_twins COMMAND ${name})
+    set_tests_properties(${name}_on_twins PROPERTIES ENVIRONMENT "${twins}" SKIP_RETURN_CODE 77
+                                                     TIMEOUT 600)
+  endforeach()
+endif()
+
 if(WEFT_GPU STREQUAL amd)
   add_test(NAME gpu_objects
            COMMAND ${CMAKE_COMMAND} -DTABLE=${PROJECT_SOURCE_DIR}/kernels/kernel_table.def

@@ -75,6 +75,10 @@ static void bad_options_are_explained(void **state)
         {"restart=0", "restart"},
         {"workers=-1", "workers"},
         {"device=tpu", "cpu"},
+        {"gpus=-1", "gpus"},
+        {"devices=0,0", "devices"},
+        {"devices=0,x", "devices"},
+        {"meeting=often", "events"},
         {"executor=1", "fused"},
         {"precision=half", "double"},
         {"max-it=99999999999999999999", "max-it"},
@@ -225,6 +229,8 @@ static void matrix_calls(void **state)
     double value[ENTRIES];
     expect_refused(weft_matrix_get_info(NULL, &info));
     expect_refused(weft_matrix_get_info(matrix, NULL));
+    int64_t rows = 0, cols = 0;
+    expect_refused(weft_matrix_get_local_size(NULL, &rows, &cols));
     expect_refused(weft_matrix_get_storage(NULL, &storage));
     expect_refused(weft_matrix_get_storage(matrix, NULL));
     expect_refused(weft_matrix_get_csr(NULL, start, column, value));
@@ -255,23 +261,27 @@ static void matrix_calls(void **state)
 static void source_calls(void **state)
 {
     weft_source *source = NULL;
-    expect_no_handle(source, weft_source_open(NULL, &source), WEFT_BAD_ARGUMENT);
-    expect_no_handle(source, weft_source_open("gallery:none:3", &source), WEFT_BAD_ARGUMENT);
-    expect_no_handle(source, weft_source_open(scratch_path("absent"), &source), WEFT_BAD_FILE);
-    expect_refused(weft_source_open("gallery:poisson:3", NULL));
+    expect_no_handle(source, weft_source_open(NULL, "gallery:poisson:3", &source),
+                     WEFT_BAD_ARGUMENT);
+    expect_no_handle(source, weft_source_open(*state, NULL, &source), WEFT_BAD_ARGUMENT);
+    expect_no_handle(source, weft_source_open(*state, "gallery:none:3", &source),
+                     WEFT_BAD_ARGUMENT);
+    expect_no_handle(source, weft_source_open(*state, scratch_path("absent"), &source),
+                     WEFT_BAD_FILE);
+    expect_refused(weft_source_open(*state, "gallery:poisson:3", NULL));
 
     source = open_source(
+        *state,
         scratch_file("z.mtx", "%%MatrixMarket matrix array complex general\n2 1\n1 2\n3 4\n"));
     const scalar_type *wide = &scalar_types[WEFT_COMPLEX_DOUBLE];
     weft_source_info info;
     weft_matrix *a = NULL;
     expect_refused(weft_source_get_info(NULL, &info));
     expect_refused(weft_source_get_info(source, NULL));
-    expect_no_handle(a, weft_source_get_matrix(NULL, *state, wide->type, &a), WEFT_BAD_ARGUMENT);
-    expect_no_handle(a, weft_source_get_matrix(source, NULL, wide->type, &a), WEFT_BAD_ARGUMENT);
-    expect_no_handle(a, weft_source_get_matrix(source, *state, WEFT_DOUBLE, &a), WEFT_BAD_ARGUMENT);
-    expect_no_handle(a, weft_source_get_matrix(source, *state, 4, &a), WEFT_BAD_ARGUMENT);
-    expect_refused(weft_source_get_matrix(source, *state, wide->type, NULL));
+    expect_no_handle(a, weft_source_get_matrix(NULL, wide->type, &a), WEFT_BAD_ARGUMENT);
+    expect_no_handle(a, weft_source_get_matrix(source, WEFT_DOUBLE, &a), WEFT_BAD_ARGUMENT);
+    expect_no_handle(a, weft_source_get_matrix(source, 4, &a), WEFT_BAD_ARGUMENT);
+    expect_refused(weft_source_get_matrix(source, wide->type, NULL));
 
     weft_vector *vector = make_vector(*state, wide, 2, NULL);
     expect_refused(weft_source_get_vector(NULL, vector));

@@ -20,10 +20,10 @@ static void info_describes_the_device_and_counts_memory(void **state)
     enum { SIZE = 100000 };
     const weft_context_info before = context_info(*state);
     if (before.on_gpu) {
-        assert_string_equal(configuration_options(), "device=gpu");
+        expect_mention(configuration_options(), "device=gpu");
         assert_string_not_equal(before.device_name, "CPU");
     } else {
-        assert_string_equal(configuration_options(), text("device=cpu workers=%d", before.lanes));
+        expect_mention(configuration_options(), text("workers=%d", before.lanes));
         assert_string_equal(before.device_name, "CPU");
     }
 

@@ -8,39 +8,11 @@
 #include <inttypes.h>
 #include <math.h>
 
-static weft_matrix_info matrix_info(weft_matrix *matrix)
-{
-    weft_matrix_info info;
-    expect_ok(weft_matrix_get_info(matrix, &info));
-    return info;
-}
-
 /* Compares the description, the entries and the product. */
 static void expect_holds(weft_context *context, weft_matrix *matrix, const reference *a)
 {
-    const reference *sorted = reference_sorted(a);
-    const weft_matrix_info info = matrix_info(matrix);
-    expect_true(info.rows == a->rows && info.cols == a->cols && info.type == a->type->type);
-    expect(info.entries == sorted->count, "%" PRId64 " entries, not %" PRId64, info.entries,
-           sorted->count);
-
-    int64_t *start = scratch(a->rows + 1, sizeof *start);
-    int64_t *column = scratch(info.entries, sizeof *column);
-    void *packed = scratch(info.entries, a->type->size);
-    expect_ok(weft_matrix_get_csr(matrix, start, column, packed));
-    const number *value = unpack(a->type, info.entries, packed);
-    expect_true(start[0] == 0);
-    int64_t k = 0;
-    for (int64_t row = 0; row < a->rows; row++) {
-        for (; k < sorted->count && sorted->entries[k].row == row; k++)
-            expect(column[k] == sorted->entries[k].column && value[k] == sorted->entries[k].value,
-                   "entry %" PRId64 ", in row %" PRId64 ", differs", k, row);
-        expect(start[row + 1] == k, "row %" PRId64 " ends at the wrong entry", row);
-    }
-
-    const long double frobenius = norm(info.entries, value);
-    expect(fabsl(info.frobenius - frobenius) <= 100 * a->type->epsilon * frobenius,
-           "the norm is %.17g, not %.17Lg", info.frobenius, frobenius);
+    expect_figures(matrix, a);
+    expect_entries(matrix, a);
     expect_acts_as(context, matrix, a);
 }
 
@@ -168,13 +140,13 @@ static void check_files(weft_context *context, const scalar_type *type)
         const char *path = scratch_path(names[i]);
         expect_ok(weft_matrix_write(written, path));
 
-        weft_source *source = open_source(path);
+        weft_source *source = open_source(context, path);
         weft_source_info info;
         expect_ok(weft_source_get_info(source, &info));
         expect_true(info.rows == a->rows && info.cols == a->cols);
         expect_true(info.is_complex == type->is_complex && !info.has_rhs);
         weft_matrix *read = NULL;
-        expect_ok(weft_source_get_matrix(source, context, type->type, &read));
+        expect_ok(weft_source_get_matrix(source, type->type, &read));
         expect_holds(context, adopt_matrix(read), a);
         case_end();
     }

@@ -46,29 +46,10 @@ static void methods_take_the_textbook_number_of_steps(void **state)
     for_each_method_and_type(*state, check_iteration_counts);
 }
 
-/* Diagonally dominant and Hermitian, with couplings between all lanes and one dense row. */
-static reference *irregular_matrix(const scalar_type *type)
-{
-    enum { ORDER = 1201 };
-    reference *half = random_matrix(type, ORDER, ORDER, 3);
-    add_random_row(half, ORDER / 2, ORDER);
-    reference *a = tridiagonal_matrix(type, ORDER, 0, 1, 0);
-    for (int64_t k = 0; k < half->count; k++) {
-        const triplet entry = half->entries[k];
-        if (entry.row == entry.column)
-            continue;
-        reference_add(a, entry.row, entry.column, entry.value);
-        reference_add(a, entry.column, entry.row, conjl(entry.value));
-        reference_add(a, entry.row, entry.row, cabsl(entry.value));
-        reference_add(a, entry.column, entry.column, cabsl(entry.value));
-    }
-    return reference_sorted(a);
-}
-
 static void check_storages(weft_context *context, const scalar_type *type, const char *ksp)
 {
     const reference *matrices[] = {
-        irregular_matrix(type),
+        irregular_matrix(type, 1201),
         stencil_matrix(type, (stencil){9, 8, 31, HERMITIAN, .varies = false}),
         tridiagonal_matrix(type, 1, 0, 3, 0),
         tridiagonal_matrix(type, 2, -1, 3, -1),

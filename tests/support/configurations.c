@@ -2,13 +2,29 @@
 
 #include "harness.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-static const char *const options[] = {"device=cpu workers=1", "device=cpu workers=2",
-                                      "device=cpu workers=3", "device=cpu workers=7", "device=gpu"};
-enum { GPU = COUNT(options) - 1 };
-static const char *current = "";
+enum { EXIT_SKIPPED = 77, OPTIONS_SIZE = 256 };
+
+static const struct {
+    const char *options;
+    int gpus;
+} standard[] = {
+    {"device=cpu workers=1", 0},
+    {"device=cpu workers=2", 0},
+    {"device=cpu workers=3", 0},
+    {"device=cpu workers=7", 0},
+    {"device=gpu", 1},
+    {"device=gpu gpus=2 meeting=events", 2},
+    {"device=gpu gpus=2 meeting=flags", 2},
+    {"device=gpu gpus=4 meeting=events", 4},
+    {"device=gpu gpus=4 meeting=flags", 4},
+};
+
+static char current[OPTIONS_SIZE];
+static size_t position; /* of the next configuration, in `standard` or in the user's list */
 
 static bool is_set(const char *variable)
 {
@@ -16,14 +32,70 @@ static bool is_set(const char *variable)
     return value && strcmp(value, "1") == 0;
 }
 
+static int gpus_present(void)
+{
+    static int count = -1;
+    if (count < 0) {
+        weft_context *context = NULL;
+        weft_context_info info = {0};
+        if (weft_context_create("device=gpu gpus=all", &context) == WEFT_OK)
+            (void)weft_context_get_info(context, &info);
+        weft_context_destroy(context);
+        count = info.lanes;
+    }
+    return count;
+}
+
 bool gpu_is_tested(void)
 {
-    if (is_set("WEFT_TEST_REQUIRE_GPU") || is_set("WEFT_TEST_ONLY_GPU"))
+    return is_set("WEFT_TEST_REQUIRE_GPU") || is_set("WEFT_TEST_ONLY_GPU") || gpus_present() > 0;
+}
+
+static void exit_if_gpus_are_too_few(void)
+{
+    const char *wanted = getenv("WEFT_TEST_SKIP_BELOW_GPUS");
+    if (!wanted || gpus_present() >= strtol(wanted, NULL, 10))
+        return;
+    print_message("%s GPUs are needed, and there are %d\n", wanted, gpus_present());
+    exit(is_set("WEFT_TEST_REQUIRE_GPU") ? EXIT_FAILURE : EXIT_SKIPPED);
+}
+
+static bool is_tested(int gpus)
+{
+    if (gpus == 0)
+        return !is_set("WEFT_TEST_ONLY_GPU");
+    return gpus == 1 ? gpu_is_tested() : gpus <= gpus_present();
+}
+
+static bool next_standard(void)
+{
+    while (position < COUNT(standard) && !is_tested(standard[position].gpus))
+        position++;
+    if (position == COUNT(standard))
+        return false;
+    (void)snprintf(current, sizeof current, "%s", standard[position++].options);
+    return true;
+}
+
+static bool next_listed(const char *list)
+{
+    position += strspn(list + position, ";");
+    const size_t length = strcspn(list + position, ";");
+    (void)snprintf(current, sizeof current, "%.*s", (int)length, list + position);
+    position += length;
+    return length > 0;
+}
+
+bool next_configuration(void)
+{
+    unsetenv("WEFT_OPTIONS");
+    exit_if_gpus_are_too_few();
+    const char *list = getenv("WEFT_TEST_CONFIGURATIONS");
+    if (list && *list ? next_listed(list) : next_standard())
         return true;
-    weft_context *context = NULL;
-    const bool is_present = weft_context_create(options[GPU], &context) == WEFT_OK;
-    weft_context_destroy(context);
-    return is_present;
+    current[0] = '\0';
+    position = 0;
+    return false;
 }
 
 const char *configuration_options(void)
@@ -51,15 +123,10 @@ static int close_context(void **state)
 
 int run_on_each_configuration(const struct CMUnitTest *tests, int count)
 {
-    unsetenv("WEFT_OPTIONS");
     int failures = 0;
-    for (int i = is_set("WEFT_TEST_ONLY_GPU") ? GPU : 0; i < GPU || (i == GPU && gpu_is_tested());
-         i++) {
-        current = options[i];
-        /* cmocka's own macro for this needs the array, not a pointer to it. */
+    /* cmocka's own macro for this needs the array, not a pointer to it. */
+    while (next_configuration())
         failures +=
             _cmocka_run_group_tests(current, tests, (size_t)count, open_context, close_context);
-    }
-    current = "";
     return failures == 0 ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -1,8 +1,12 @@
 /* The devices and lane counts that tests run on.
  *
- * These are 1, 2, 3 and 7 CPU workers, and the GPU if a context can be made on it. With
- * WEFT_TEST_REQUIRE_GPU=1 the lack of a GPU is a failure; WEFT_TEST_ONLY_GPU=1 also leaves out the
- * CPU workers. */
+ * These are 1, 2, 3 and 7 CPU workers, and 1, 2 and 4 GPUs as far as there are so many. Several
+ * GPUs meet in each of their two ways. The environment can change that:
+ *
+ *   WEFT_TEST_REQUIRE_GPU=1          the lack of a GPU is a failure
+ *   WEFT_TEST_ONLY_GPU=1             the same, and the CPU workers are left out
+ *   WEFT_TEST_CONFIGURATIONS='a;b'   the options `a`, then the options `b`, and no others
+ *   WEFT_TEST_SKIP_BELOW_GPUS=2      with fewer GPUs, the program exits as skipped */
 #pragma once
 
 #include <weft/weft.h>
@@ -12,6 +16,9 @@ struct CMUnitTest;
 /* Runs the tests on each configuration, with a weft_context as their state. Returns the program's
  * exit status. */
 int run_on_each_configuration(const struct CMUnitTest *tests, int count);
+
+/* Moves on to the next configuration, or to the first; false after the last. */
+bool next_configuration(void);
 
 /* The options of the current configuration, or "" outside one. */
 const char *configuration_options(void);

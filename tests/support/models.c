@@ -77,3 +77,20 @@ reference *random_matrix(const scalar_type *type, int64_t rows, int64_t cols, in
         add_random_row(a, row, random_below(longest + 1));
     return a;
 }
+
+reference *irregular_matrix(const scalar_type *type, int64_t order)
+{
+    reference *half = random_matrix(type, order, order, 3);
+    add_random_row(half, order / 2, order);
+    reference *a = tridiagonal_matrix(type, order, 0, 1, 0);
+    for (int64_t k = 0; k < half->count; k++) {
+        const triplet entry = half->entries[k];
+        if (entry.row == entry.column)
+            continue;
+        reference_add(a, entry.row, entry.column, entry.value);
+        reference_add(a, entry.column, entry.row, conjl(entry.value));
+        reference_add(a, entry.row, entry.row, cabsl(entry.value));
+        reference_add(a, entry.column, entry.column, cabsl(entry.value));
+    }
+    return reference_sorted(a);
+}

@@ -25,3 +25,6 @@ reference *random_matrix(const scalar_type *type, int64_t rows, int64_t cols, in
 
 /* Adds `count` random entries to a row, in distinct columns that spread over the whole of it. */
 void add_random_row(reference *a, int64_t row, int64_t count);
+
+/* Diagonally dominant and Hermitian, with couplings between all lanes and one dense row. */
+reference *irregular_matrix(const scalar_type *type, int64_t order);

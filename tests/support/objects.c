@@ -4,6 +4,7 @@
 #include "harness.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static void release_context(void *context)
 {
@@ -128,10 +129,10 @@ weft_solver *make_solver(weft_matrix *matrix, const char *options)
     return solver;
 }
 
-weft_source *open_source(const char *name)
+weft_source *open_source(weft_context *context, const char *name)
 {
     weft_source *source = NULL;
-    expect_ok(weft_source_open(name, &source));
+    expect_ok(weft_source_open(context, name, &source));
     defer(release_source, source);
     return source;
 }
@@ -158,7 +159,7 @@ number *read_vector_file(weft_context *context, const char *path, const scalar_t
                          int64_t size)
 {
     weft_vector *vector = make_vector(context, type, size, NULL);
-    expect_ok(weft_source_get_vector(open_source(path), vector));
+    expect_ok(weft_source_get_vector(open_source(context, path), vector));
     return read_vector(vector, type, size);
 }
 
@@ -169,11 +170,55 @@ weft_context_info context_info(const weft_context *context)
     return info;
 }
 
+weft_matrix_info matrix_info(weft_matrix *matrix)
+{
+    weft_matrix_info info;
+    expect_ok(weft_matrix_get_info(matrix, &info));
+    return info;
+}
+
 void expect_same(int64_t count, const number *got, const number *wanted)
 {
     for (int64_t i = 0; i < count; i++)
         expect(got[i] == wanted[i], "value %" PRId64 " is %.17Lg%+.17Lgi, not %.17Lg%+.17Lgi", i,
                creall(got[i]), cimagl(got[i]), creall(wanted[i]), cimagl(wanted[i]));
+}
+
+void expect_entries(weft_matrix *matrix, const reference *a)
+{
+    const reference *sorted = reference_sorted(a);
+    const weft_matrix_info info = matrix_info(matrix);
+    expect_true(info.local_rows == a->rows && info.local_entries == sorted->count);
+
+    int64_t *start = scratch(a->rows + 1, sizeof *start);
+    int64_t *column = scratch(sorted->count, sizeof *column);
+    void *packed = scratch(sorted->count, a->type->size);
+    expect_ok(weft_matrix_get_csr(matrix, start, column, packed));
+    const number *value = unpack(a->type, sorted->count, packed);
+    expect_true(start[0] == 0);
+    int64_t k = 0;
+    for (int64_t row = 0; row < a->rows; row++) {
+        for (; k < sorted->count && sorted->entries[k].row == row; k++)
+            expect(column[k] == sorted->entries[k].column && value[k] == sorted->entries[k].value,
+                   "entry %" PRId64 ", in row %" PRId64 ", differs", k, row);
+        expect(start[row + 1] == k, "row %" PRId64 " ends at the wrong entry", row);
+    }
+}
+
+void expect_figures(weft_matrix *matrix, const reference *a)
+{
+    const reference *sorted = reference_sorted(a);
+    const weft_matrix_info info = matrix_info(matrix);
+    expect_true(info.rows == a->rows && info.cols == a->cols && info.type == a->type->type);
+    expect(info.entries == sorted->count, "%" PRId64 " entries, not %" PRId64, info.entries,
+           sorted->count);
+
+    number *values = scratch(sorted->count, sizeof *values);
+    for (int64_t k = 0; k < sorted->count; k++)
+        values[k] = sorted->entries[k].value;
+    const long double frobenius = norm(sorted->count, values);
+    expect(fabsl(info.frobenius - frobenius) <= 100 * a->type->epsilon * frobenius,
+           "the norm is %.17g, not %.17Lg", info.frobenius, frobenius);
 }
 
 void expect_acts_as(weft_context *context, weft_matrix *matrix, const reference *a)

@@ -12,6 +12,13 @@
 
 enum { MAX_WORDS = 32 };
 
+static const char *const *launcher;
+
+void use_launcher(const char *const *words)
+{
+    launcher = words;
+}
+
 static const char *program_path(void)
 {
     char self[PATH_MAX] = {0};
@@ -38,11 +45,17 @@ static int spawn_and_wait(const char *const *argv, const char *out, const char *
 
 program_output run_program(int status, const char *stdout_path, const char *const *words)
 {
-    const char *argv[MAX_WORDS + 2] = {program_path()};
+    const char *argv[MAX_WORDS + 1] = {NULL};
+    int count = 0;
+    for (; launcher && launcher[count]; count++) {
+        expect_true(count < MAX_WORDS - 1);
+        argv[count] = launcher[count];
+    }
+    argv[count++] = program_path();
     const char *line = "weft";
     for (int i = 0; words[i]; i++) {
-        expect_true(i < MAX_WORDS);
-        argv[i + 1] = words[i];
+        expect_true(count < MAX_WORDS);
+        argv[count++] = words[i];
         line = text("%s %s", line, words[i]);
     }
 

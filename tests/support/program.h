@@ -8,6 +8,9 @@ typedef struct {
     const char *out, *err; /* standard output and standard error */
 } program_output;
 
+/* Has weft run by a launcher, such as mpiexec. `words` start with its path and end with NULL. */
+void use_launcher(const char *const *words);
+
 /* Runs weft with the given words, and fails unless it exits with `status`. */
 #define run_weft(status, ...) run_program(status, NULL, (const char *[]){__VA_ARGS__, NULL})
 

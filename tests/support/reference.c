@@ -39,6 +39,17 @@ reference *reference_scaled(const reference *a, number factor)
     return scaled;
 }
 
+reference *reference_rows(const reference *a, int64_t first, int64_t count)
+{
+    reference *part = reference_create(a->type, count, a->cols);
+    for (int64_t k = 0; k < a->count; k++) {
+        const triplet *entry = &a->entries[k];
+        if (entry->row >= first && entry->row < first + count)
+            reference_add(part, entry->row - first, entry->column, entry->value);
+    }
+    return part;
+}
+
 static int compare_places(const void *left, const void *right)
 {
     const triplet *p = left, *q = right;

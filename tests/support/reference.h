@@ -23,6 +23,9 @@ void reference_add(reference *a, int64_t row, int64_t column, number value);
 
 reference *reference_scaled(const reference *a, number factor);
 
+/* Rows `first` to `first + count - 1`, numbered from 0. */
+reference *reference_rows(const reference *a, int64_t first, int64_t count);
+
 /* The same matrix, sorted by row and column, with its duplicates summed. */
 reference *reference_sorted(const reference *a);
 

@@ -19,7 +19,7 @@ static double residual_noise(const reference *a, const number *b, const number *
     return 2 * a->type->epsilon * (double)(1 + norm(a->rows, term_sizes) / norm(a->rows, b));
 }
 
-static void check_verdict(const reference *a, const number *b, double rtol, solve_outcome outcome)
+void expect_true_verdict(const reference *a, const number *b, double rtol, solve_outcome outcome)
 {
     const weft_result *result = &outcome.result;
     expect_true(result->converged == (result->reason == WEFT_CONVERGED));
@@ -54,7 +54,7 @@ solve_outcome solve(weft_context *context, solve_request request)
     expect_ok(weft_solver_solve(solver, rhs, solution, &outcome.result));
     memcpy(x, read_vector(solution, a->type, a->rows), (size_t)a->rows * sizeof *x);
     expect_same(a->rows, read_vector(rhs, a->type, a->rows), b);
-    check_verdict(a, b, rtol, outcome);
+    expect_true_verdict(a, b, rtol, outcome);
     case_end();
     return outcome;
 }

@@ -16,8 +16,11 @@ typedef struct {
     const number *x;
 } solve_outcome;
 
-/* However the solve ends, fails unless x is finite, b is unchanged, the reported residual is the
- * true one, and a claim of convergence holds. */
+/* Fails unless x is finite, the reported residual is the true one, and a claim of convergence
+ * holds. */
+void expect_true_verdict(const reference *a, const number *b, double rtol, solve_outcome outcome);
+
+/* However the solve ends, fails unless its verdict is true and b is unchanged. */
 solve_outcome solve(weft_context *context, solve_request request);
 
 /* The same, and fails unless the solve ends for `reason`. */
