@@ -5,19 +5,20 @@
 #include <inttypes.h>
 #include <stddef.h>
 
-static bool open_input(const char *name, cli_input *input)
+static bool open_input(weft_context *context, const char *name, cli_input *input)
 {
     input->name = name;
-    return succeeded(weft_source_open(name, &input->source), name) &&
+    return succeeded(weft_source_open(context, name, &input->source), name) &&
            succeeded(weft_source_get_info(input->source, &input->info), name);
 }
 
 /* Opens the vector `name`, if there is one, for a square matrix. */
-static bool open_vector(const char *name, const cli_input *matrix, cli_input *vector)
+static bool open_vector(const cli_problem *problem, const char *name, cli_input *vector)
 {
+    const cli_input *matrix = &problem->matrix;
     if (!name)
         return true;
-    if (!open_input(name, vector))
+    if (!open_input(problem->context, name, vector))
         return false;
 
     const weft_source_info *info = &vector->info;
@@ -58,9 +59,9 @@ bool problem_open(const cli_request *request, cli_problem *problem)
     /* The context comes first, so that a mistyped option shows before a large file is read. */
     const bool ok =
         succeeded(weft_context_create(request->library_options, &problem->context), NULL) &&
-        open_input(request->matrix, &problem->matrix) && shape_suits_command(problem) &&
-        open_vector(request->rhs, &problem->matrix, &problem->rhs) &&
-        open_vector(request->x0, &problem->matrix, &problem->x0);
+        open_input(problem->context, request->matrix, &problem->matrix) &&
+        shape_suits_command(problem) && open_vector(problem, request->rhs, &problem->rhs) &&
+        open_vector(problem, request->x0, &problem->x0);
     problem->type = choose_type(problem);
     return ok;
 }
@@ -81,8 +82,7 @@ bool problem_is_square(const cli_problem *problem)
 bool problem_make_matrix(const cli_problem *problem, weft_matrix **matrix)
 {
     const cli_input *input = &problem->matrix;
-    return succeeded(weft_source_get_matrix(input->source, problem->context, problem->type, matrix),
-                     input->name);
+    return succeeded(weft_source_get_matrix(input->source, problem->type, matrix), input->name);
 }
 
 bool problem_make_zeros(const cli_problem *problem, int64_t size, weft_vector **vector)

@@ -42,9 +42,9 @@ int main(int argc, char **argv)
     weft_source *source = NULL;
     weft_source_info info;
     weft_matrix *a = NULL;
-    check(weft_source_open(argc > 1 ? argv[1] : "gallery:poisson:16", &source));
+    check(weft_source_open(context, argc > 1 ? argv[1] : "gallery:poisson:16", &source));
     check(weft_source_get_info(source, &info));
-    check(weft_source_get_matrix(source, context, WEFT_DOUBLE, &a));
+    check(weft_source_get_matrix(source, WEFT_DOUBLE, &a));
     weft_source_close(source);
 
     /* The set-up is paid once, however many solves follow. */

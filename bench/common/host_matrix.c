@@ -20,11 +20,11 @@ void host_matrix_free(host_matrix *a)
     free(a->value);
 }
 
-host_matrix host_matrix_from_source(weft_source *source, weft_context *context)
+host_matrix host_matrix_from_source(weft_source *source)
 {
     weft_matrix *matrix;
     weft_matrix_info info;
-    require(weft_source_get_matrix(source, context, WEFT_DOUBLE, &matrix));
+    require(weft_source_get_matrix(source, WEFT_DOUBLE, &matrix));
     require(weft_matrix_get_info(matrix, &info));
     if (info.rows != info.cols)
         fail("the matrix is not square");

@@ -16,7 +16,7 @@ host_matrix host_matrix_allocate(int64_t rows, int64_t entries);
 void host_matrix_free(host_matrix *a);
 
 /* The source's matrix, with sorted rows. */
-host_matrix host_matrix_from_source(weft_source *source, weft_context *context);
+host_matrix host_matrix_from_source(weft_source *source);
 
 /* ||y - A x|| / ||y||, which checks a product and a solution alike. */
 double host_matrix_mismatch(const host_matrix *a, const double *x, const double *y);

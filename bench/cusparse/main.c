@@ -23,8 +23,8 @@ static host_system read_system(const char *path)
     weft_source *source;
     weft_vector *b;
     require(weft_context_create("device=cpu", &context));
-    require(weft_source_open(path, &source));
-    host_system host = {.a = host_matrix_from_source(source, context)};
+    require(weft_source_open(context, path, &source));
+    host_system host = {.a = host_matrix_from_source(source)};
     host.b = allocate(host.a.rows, sizeof *host.b);
     require(weft_vector_create(context, WEFT_DOUBLE, host.a.rows, &b));
     require(weft_source_get_vector(source, b));

@@ -32,8 +32,8 @@ static int64_t parse_rows(const char *text)
 static host_matrix read_matrix(const char *name, weft_context *context)
 {
     weft_source *source;
-    require(weft_source_open(name, &source));
-    const host_matrix a = host_matrix_from_source(source, context);
+    require(weft_source_open(context, name, &source));
+    const host_matrix a = host_matrix_from_source(source);
     weft_source_close(source);
     return a;
 }
