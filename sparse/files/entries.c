@@ -53,30 +53,55 @@ static bool check_no_pair_repeats(const wf_entries *entries, int64_t above, cons
     return distinct;
 }
 
-bool wf_entries_mirror(wf_entries *entries, wf_symmetry symmetry, const wf_input *input)
+static weft_complex value_of(const wf_entries *entries, int64_t k)
+{
+    const double *value = entries->value + entries->parts * k;
+    return (weft_complex){value[0], entries->parts == 2 ? value[1] : 0};
+}
+
+static bool has_image_in(wf_range rows, const wf_entries *entries, int64_t k)
+{
+    return entries->row[k] != entries->column[k] && wf_range_has(rows, entries->column[k]);
+}
+
+/* Keeps the order, and with it the rounding of repeated entries' sums. */
+static void keep_only(wf_range rows, wf_entries *entries)
+{
+    const int64_t count = entries->count;
+    entries->count = 0;
+    for (int64_t k = 0; k < count; k++)
+        if (wf_range_has(rows, entries->row[k]))
+            wf_entries_append(entries, entries->row[k], entries->column[k], value_of(entries, k));
+}
+
+bool wf_entries_mirror(wf_entries *entries, wf_symmetry symmetry, wf_range rows,
+                       const wf_input *input)
 {
     if (symmetry == WF_GENERAL)
         return true;
     const int64_t stored = entries->count;
-    int64_t above = 0, below = 0;
+    int64_t above = 0, below = 0, images = 0, foreign = 0;
     for (int64_t k = 0; k < stored; k++) {
         above += entries->row[k] < entries->column[k];
         below += entries->row[k] > entries->column[k];
+        images += has_image_in(rows, entries, k);
+        foreign += !wf_range_has(rows, entries->row[k]);
     }
     if (above > 0 && below > 0 && !check_no_pair_repeats(entries, above, input))
         return false;
-    if (!wf_entries_reserve(entries, stored + above + below, input))
+    if (!wf_entries_reserve(entries, stored + images, input))
         return false;
 
     const double real_sign = symmetry == WF_SKEW_SYMMETRIC ? -1 : 1;
     const double imaginary_sign = symmetry == WF_SYMMETRIC ? 1 : -1;
     for (int64_t k = 0; k < stored; k++) {
-        const double *value = entries->value + entries->parts * k;
-        const weft_complex image = {real_sign * value[0],
-                                    entries->parts == 2 ? imaginary_sign * value[1] : 0};
-        if (entries->row[k] != entries->column[k])
-            wf_entries_append(entries, entries->column[k], entries->row[k], image);
+        const weft_complex value = value_of(entries, k);
+        if (has_image_in(rows, entries, k))
+            wf_entries_append(entries, entries->column[k], entries->row[k],
+                              (weft_complex){real_sign * value.re, imaginary_sign * value.im});
     }
+    if (foreign > 0)
+        keep_only(rows, entries);
     return true;
 }
 

@@ -27,8 +27,10 @@ static inline void wf_entries_append(wf_entries *entries, int64_t row, int64_t c
         entries->value[2 * k + 1] = value.im;
 }
 
-/* Appends the mirror image of each entry off the diagonal. Fails if one is in the list already. */
-bool wf_entries_mirror(wf_entries *entries, wf_symmetry symmetry, const wf_input *input);
+/* Turns the stored entries that have their row or their column in `rows` into all entries of those
+ * rows. Fails if the list has both an entry and its mirror image. */
+bool wf_entries_mirror(wf_entries *entries, wf_symmetry symmetry, wf_range rows,
+                       const wf_input *input);
 
 /* Hands the arrays over as a COO matrix. */
 weft_arrays wf_entries_release(const wf_entries *entries, int64_t rows, int64_t cols);

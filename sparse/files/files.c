@@ -1,22 +1,33 @@
-/* Chooses the format: by content when reading, by name when writing. */
+/* Chooses the reader by the content of the file. */
 #include "files.h"
 
 #include "market.h"
 #include "petsc.h"
 
 #include <stdlib.h>
-#include <string.h>
+#include <sys/stat.h>
 
-bool wf_file_read(const char *path, wf_file *file, wf_failure *failure)
+/* Whether reading uses the data up, so that a second reader would miss them or wait for ever. */
+static bool is_stream(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
+}
+
+bool wf_file_read(const char *path, wf_share share, wf_file *file, wf_failure *failure)
 {
     *file = (wf_file){0};
+    if (share.count > 1 && is_stream(path))
+        return wf_fail(failure, WEFT_BAD_FILE,
+                       "%s: several ranks cannot read a pipe or a device; save it as a file", path);
     wf_input input;
     if (!wf_input_open(&input, path, failure))
         return false;
 
     /* PETSc's class numbers start with a zero byte, and no text does. */
     const bool is_binary = wf_input_peek(&input) == 0;
-    const bool read = is_binary ? wf_petsc_read(&input, file) : wf_market_read(&input, file);
+    const bool read =
+        is_binary ? wf_petsc_read(&input, share, file) : wf_market_read(&input, share, file);
     wf_input_close(&input);
     if (!read)
         wf_file_free(file);
@@ -30,40 +41,4 @@ void wf_file_free(wf_file *file)
     free((void *)file->matrix.value);
     free(file->rhs);
     *file = (wf_file){0};
-}
-
-static bool ends_with(const char *path, const char *suffix)
-{
-    const size_t length = strlen(path), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
-}
-
-static bool names_matrix_market(const char *path)
-{
-    return ends_with(path, ".mtx") || ends_with(path, ".mtx.gz");
-}
-
-bool wf_file_write_matrix(const char *path, const weft_arrays *csr, wf_failure *failure)
-{
-    wf_output output;
-    if (!wf_output_open(&output, path, ends_with(path, ".gz"), failure))
-        return false;
-    if (names_matrix_market(path))
-        wf_market_write_matrix(&output, csr);
-    else
-        wf_petsc_write_matrix(&output, csr);
-    return wf_output_close(&output);
-}
-
-bool wf_file_write_vector(const char *path, weft_type type, int64_t size, const void *values,
-                          wf_failure *failure)
-{
-    wf_output output;
-    if (!wf_output_open(&output, path, ends_with(path, ".gz"), failure))
-        return false;
-    if (names_matrix_market(path))
-        wf_market_write_vector(&output, type, size, values);
-    else
-        wf_petsc_write_vector(&output, type, size, values);
-    return wf_output_close(&output);
 }

@@ -1,24 +1,23 @@
-/* Matrix Market and PETSc binary files, to and from host memory. */
+/* Reads Matrix Market and PETSc binary files into host memory. */
 #pragma once
 
 #include "failure.h"
+#include "share.h"
 
-/* What a file holds. A lone vector is a matrix of one column. */
+/* A share of what a file holds. A lone vector is a matrix of one column. */
 typedef struct {
-    weft_arrays matrix; /* host arrays, 0-based, of WEFT_DOUBLE or WEFT_COMPLEX_DOUBLE values;
-                           symmetric storage is expanded; entries may be unsorted or repeated */
-    bool is_csr;        /* else COO */
-    double *rhs;        /* NULL, or `matrix.rows` values of the matrix's type */
+    int64_t rows;      /* of all shares */
+    int64_t first_row; /* of this one, which has `matrix.rows` */
+
+    /* As a rank gives them to weft_matrix_create_csr or _coo: host arrays, 0-based, of WEFT_DOUBLE
+     * or WEFT_COMPLEX_DOUBLE values. Symmetric storage is expanded. Entries may be unsorted or
+     * repeated; only those of a file that does not state its size lie in other shares' rows. */
+    weft_arrays matrix;
+    bool is_csr; /* else COO */
+    double *rhs; /* NULL, or `matrix.rows` values of the matrix's type */
 } wf_file;
 
-/* On failure there is nothing to free, and the message names the file and the place in it. */
-bool wf_file_read(const char *path, wf_file *file, wf_failure *failure);
+/* A fault in an entry may show only to the share that keeps it. On failure there is nothing to
+ * free, and the message names the file and the place in it. */
+bool wf_file_read(const char *path, wf_share share, wf_file *file, wf_failure *failure);
 void wf_file_free(wf_file *file);
-
-/* The writers take values of any type. A name that ends in .mtx or .mtx.gz gets Matrix Market
- * that reads back exactly, any other PETSc binary. They replace a file only by a complete one. */
-
-/* `csr` is in host memory, sorted, with 0-based 64-bit indices. */
-bool wf_file_write_matrix(const char *path, const weft_arrays *csr, wf_failure *failure);
-bool wf_file_write_vector(const char *path, weft_type type, int64_t size, const void *values,
-                          wf_failure *failure);

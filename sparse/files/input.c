@@ -6,8 +6,9 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 
-enum { ZLIB_BUFFER_SIZE = 1 << 17, FIRST_CAPACITY = 1 << 12 };
+enum { ZLIB_BUFFER_SIZE = 1 << 17, FIRST_CAPACITY = 1 << 12, LARGEST_READ = 1 << 24 };
 
 static bool fail_in_place(const wf_input *input, weft_status status, const char *cause)
 {
@@ -54,7 +55,8 @@ int wf_input_peek(wf_input *input)
 
 int64_t wf_input_read(wf_input *input, void *bytes, int64_t size)
 {
-    const int count = gzread(input->stream, bytes, (unsigned)size);
+    const int count =
+        gzread(input->stream, bytes, size < LARGEST_READ ? (unsigned)size : LARGEST_READ);
     if (count > 0)
         return count;
 
@@ -70,6 +72,69 @@ int64_t wf_input_read(wf_input *input, void *bytes, int64_t size)
         wf_input_fail(input, "the gzip data are %s",
                       error == Z_BUF_ERROR ? "cut short" : "damaged");
     return -1;
+}
+
+bool wf_input_read_up_to(wf_input *input, int64_t limit, void **bytes, int64_t *size)
+{
+    int64_t capacity = 0, count = 0;
+    *size = 0;
+    do {
+        if (*size == capacity) {
+            capacity = wf_next_capacity(capacity, limit);
+            if (!wf_input_resize(input, bytes, capacity, 1))
+                return false;
+        }
+        count = wf_input_read(input, (char *)*bytes + *size, capacity - *size);
+        if (count < 0)
+            return false;
+        *size += count;
+    } while (count > 0 && *size < limit);
+    return true;
+}
+
+bool wf_input_read_exactly(wf_input *input, void *bytes, int64_t size)
+{
+    for (int64_t done = 0; done < size;) {
+        const int64_t count = wf_input_read(input, (char *)bytes + done, size - done);
+        if (count <= 0)
+            return false;
+        done += count;
+    }
+    return true;
+}
+
+/* Reads the last byte, because seeking past the end of a file succeeds. */
+bool wf_input_skip(wf_input *input, int64_t size)
+{
+    char last = 0;
+    return size == 0 || (wf_input_seek(input, wf_input_position(input) + size - 1) &&
+                         wf_input_read_exactly(input, &last, 1));
+}
+
+bool wf_input_seek(wf_input *input, int64_t position)
+{
+    return position == wf_input_position(input) ||
+           gzseek(input->stream, position, SEEK_SET) == position;
+}
+
+int64_t wf_input_position(const wf_input *input)
+{
+    return gztell(input->stream);
+}
+
+bool wf_input_measure_rest(wf_input *input, int64_t *size)
+{
+    struct stat status;
+    if (gzdirect(input->stream) && stat(input->path, &status) == 0) {
+        *size = status.st_size - wf_input_position(input);
+        return true;
+    }
+    char discarded[BUFSIZ];
+    int64_t count = 0;
+    *size = 0;
+    while ((count = wf_input_read(input, discarded, sizeof discarded)) > 0)
+        *size += count;
+    return count == 0;
 }
 
 bool wf_input_check_shape(const wf_input *input, int64_t rows, int64_t cols)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "failure.h"
+#include "share.h"
 
 #include <zlib.h>
 
@@ -21,8 +22,22 @@ void wf_input_close(wf_input *input);
 /* The next byte, left unread; -1 at the end or if it cannot be read. */
 int wf_input_peek(wf_input *input);
 
-/* Reads up to `size` bytes, at most INT_MAX. Returns how many: 0 at the end, -1 after a failure. */
+/* Reads up to `size` bytes. Returns how many: 0 at the end, -1 after a failure. */
 int64_t wf_input_read(wf_input *input, void *bytes, int64_t size);
+
+/* Reads until `limit` bytes have come or the file ends. *bytes is for free(), whatever happens. */
+bool wf_input_read_up_to(wf_input *input, int64_t limit, void **bytes, int64_t *size);
+
+/* These three also return false if the file is too short, and leave that for the caller to word.
+ * Going back in a gzipped file uncompresses it again from its start. */
+bool wf_input_read_exactly(wf_input *input, void *bytes, int64_t size);
+bool wf_input_skip(wf_input *input, int64_t size);
+bool wf_input_seek(wf_input *input, int64_t position);
+
+int64_t wf_input_position(const wf_input *input);
+
+/* Counts the bytes that a regular file has left, and may move the position. */
+bool wf_input_measure_rest(wf_input *input, int64_t *size);
 
 /* Records WEFT_BAD_FILE as "PATH:LINE: cause", and returns false. */
 __attribute__((format(printf, 2, 3))) bool wf_input_fail(const wf_input *input, const char *format,

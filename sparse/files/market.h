@@ -3,8 +3,8 @@
 
 #include "entries.h"
 #include "files.h"
-#include "output.h"
 #include "text.h"
+#include "writer.h"
 
 typedef enum {
     WF_COORDINATE,  /* each entry gives its position */
@@ -26,7 +26,8 @@ typedef struct {
 bool wf_market_read_header(wf_text *text, wf_market_header *header);
 
 /* After a failure too, `file` holds what is to be freed. */
-bool wf_market_read(wf_input *input, wf_file *file);
+bool wf_market_read(wf_input *input, wf_share share, wf_file *file);
 
-void wf_market_write_matrix(wf_output *output, const weft_arrays *csr);
-void wf_market_write_vector(wf_output *output, weft_type type, int64_t size, const void *values);
+void wf_market_write_header(wf_writer *writer);
+void wf_market_write_records(wf_writer *writer, wf_section section, const void *records,
+                             int64_t count);

@@ -1,42 +1,42 @@
 #include "market.h"
 
-#include "values.h"
-
 #include <inttypes.h>
 
-static void write_banner(wf_output *output, const char *format, weft_type type)
+void wf_market_write_header(wf_writer *writer)
 {
-    wf_output_print(output, "%%%%MatrixMarket matrix %s %s general\n", format,
-                    wf_value_parts(type) == 2 ? "complex" : "real");
+    const wf_outline *outline = &writer->outline;
+    wf_output *output = &writer->output;
+    wf_output_print(output, "%%%%MatrixMarket matrix %s %s general\n",
+                    outline->is_vector ? "array" : "coordinate",
+                    outline->is_complex ? "complex" : "real");
+    if (outline->is_vector)
+        wf_output_print(output, "%" PRId64 " 1\n", outline->rows);
+    else
+        wf_output_print(output, "%" PRId64 " %" PRId64 " %" PRId64 "\n", outline->rows,
+                        outline->cols, outline->entries);
 }
 
 /* Floats get 17 digits too, so that they read back exactly as doubles. */
-static void write_value(wf_output *output, weft_type type, const void *values, int64_t k)
+static void write_value(wf_writer *writer, weft_complex value)
 {
-    if (wf_value_parts(type) == 2)
-        wf_output_print(output, "%.17g %.17g\n", wf_value_part(type, values, 2 * k),
-                        wf_value_part(type, values, 2 * k + 1));
+    if (writer->outline.is_complex)
+        wf_output_print(&writer->output, "%.17g %.17g\n", value.re, value.im);
     else
-        wf_output_print(output, "%.17g\n", wf_value_part(type, values, k));
+        wf_output_print(&writer->output, "%.17g\n", value.re);
 }
 
-void wf_market_write_matrix(wf_output *output, const weft_arrays *csr)
+static void write_entry(wf_writer *writer, wf_entry entry)
 {
-    const int64_t *start = csr->row, *column = csr->column;
-    write_banner(output, "coordinate", csr->type);
-    wf_output_print(output, "%" PRId64 " %" PRId64 " %" PRId64 "\n", csr->rows, csr->cols,
-                    csr->entries);
-    for (int64_t row = 0; row < csr->rows; row++)
-        for (int64_t k = start[row]; k < start[row + 1]; k++) {
-            wf_output_print(output, "%" PRId64 " %" PRId64 " ", row + 1, column[k] + 1);
-            write_value(output, csr->type, csr->value, k);
-        }
+    wf_output_print(&writer->output, "%" PRId64 " %" PRId64 " ", entry.row + 1, entry.column + 1);
+    write_value(writer, entry.value);
 }
 
-void wf_market_write_vector(wf_output *output, weft_type type, int64_t size, const void *values)
+void wf_market_write_records(wf_writer *writer, wf_section section, const void *records,
+                             int64_t count)
 {
-    write_banner(output, "array", type);
-    wf_output_print(output, "%" PRId64 " 1\n", size);
-    for (int64_t k = 0; k < size; k++)
-        write_value(output, type, values, k);
+    for (int64_t k = 0; k < count; k++)
+        if (section == WF_ENTRIES)
+            write_entry(writer, ((const wf_entry *)records)[k]);
+        else
+            write_value(writer, ((const weft_complex *)records)[k]);
 }

@@ -146,8 +146,16 @@ static weft_status status_of(const wf_output *output)
     return output->descriptor >= 0 || disk_failed ? WEFT_SYSTEM_FAILURE : WEFT_BAD_FILE;
 }
 
+bool wf_output_check(const wf_output *output)
+{
+    return output->error == 0 || wf_fail(output->failure, status_of(output), "%s: cannot write: %s",
+                                         output->path, strerror(output->error));
+}
+
 bool wf_output_close(wf_output *output)
 {
+    if (output->failure->status != WEFT_OK) /* the content may be incomplete */
+        output->error = ECANCELED;
     if (output->stream)
         note(output, gzclose(output->stream) == Z_OK);
     if (output->temporary && output->error == 0) /* EINVAL: the file system cannot sync */
@@ -163,6 +171,5 @@ bool wf_output_close(wf_output *output)
         freelocale(output->c_locale);
     free(output->temporary);
     free(output->target);
-    return output->error == 0 || wf_fail(output->failure, status_of(output), "%s: cannot write: %s",
-                                         output->path, strerror(output->error));
+    return wf_output_check(output);
 }

@@ -26,5 +26,8 @@ void wf_output_write(wf_output *output, const void *bytes, int size);
 __attribute__((format(printf, 2, 3))) void wf_output_print(wf_output *output, const char *format,
                                                            ...);
 
-/* Puts the file in place, or fails if any write did. */
+/* Fails if any write has. */
+bool wf_output_check(const wf_output *output);
+
+/* Puts the file in place, unless a write has failed or `failure` holds some other failure. */
 bool wf_output_close(wf_output *output);

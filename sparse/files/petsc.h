@@ -9,8 +9,8 @@
 #pragma once
 
 #include "files.h"
-#include "input.h"
-#include "output.h"
+#include "remainder.h"
+#include "writer.h"
 
 #include <endian.h>
 #include <string.h>
@@ -32,16 +32,15 @@ static inline int64_t wf_petsc_integer(const unsigned char *bytes, int width)
 
 /* A file from the first object's values to its end. */
 typedef struct {
-    const unsigned char *bytes;
-    int64_t size;
+    const wf_remainder *bytes;
     int integer_width;
     int64_t values;     /* of the first object */
     int64_t rhs_length; /* that makes the next Vec a right-hand side; -1 if none does */
 } wf_petsc_tail;
 
 typedef struct {
-    int parts, part_width;    /* numbers in a value, and bytes in a number */
-    const unsigned char *rhs; /* its values in the tail, or NULL */
+    int parts, part_width; /* numbers in a value, and bytes in a number */
+    int64_t rhs_offset;    /* of its values in the tail, or 0 if there is none */
 } wf_petsc_scalars;
 
 /* Deduces the type of the values, and finds the right-hand side. */
@@ -49,7 +48,9 @@ bool wf_petsc_deduce_scalars(const wf_petsc_tail *tail, const wf_input *input,
                              wf_petsc_scalars *scalars);
 
 /* After a failure too, `file` holds what is to be freed. */
-bool wf_petsc_read(wf_input *input, wf_file *file);
+bool wf_petsc_read(wf_input *input, wf_share share, wf_file *file);
 
-void wf_petsc_write_matrix(wf_output *output, const weft_arrays *csr);
-void wf_petsc_write_vector(wf_output *output, weft_type type, int64_t size, const void *values);
+void wf_petsc_write_header(wf_writer *writer);
+void wf_petsc_write_records(wf_writer *writer, wf_section section, const void *records,
+                            int64_t count);
+void wf_petsc_write_trailer(wf_writer *writer);

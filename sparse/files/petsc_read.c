@@ -2,48 +2,32 @@
 
 #include <inttypes.h>
 #include <math.h>
-#include <stdlib.h>
 
-enum { LARGEST_READ = 1 << 24 };
+enum { LENGTHS_AT_ONCE = 1 << 11 };
 
 typedef struct {
     wf_input *input;
+    wf_share share;
     int integer_width;
     bool is_vec;
-    wf_file *file; /* owns each array from the moment that it is allocated */
+    int64_t entries;     /* of all shares */
+    int64_t first_entry; /* of this one */
+    wf_file *file;       /* owns each array from the moment that it is allocated */
 } reader;
 
 /* ---- Bytes ---- */
 
-/* Reads until `limit` bytes have come or the file ends. *bytes is for free(), whatever happens. */
-static bool read_up_to(wf_input *input, int64_t limit, void **bytes, int64_t *size)
+/* Stops short of overflow, at a size that no file has. */
+static int64_t size_of_integers(const reader *r, int64_t count)
 {
-    int64_t capacity = 0, count = 0;
-    *size = 0;
-    do {
-        if (*size == capacity) {
-            capacity = wf_next_capacity(capacity, limit);
-            if (!wf_input_resize(input, bytes, capacity, 1))
-                return false;
-        }
-        const int64_t room = capacity - *size;
-        count =
-            wf_input_read(input, (char *)*bytes + *size, room < LARGEST_READ ? room : LARGEST_READ);
-        if (count < 0)
-            return false;
-        *size += count;
-    } while (count > 0 && *size < limit);
-    return true;
+    const int64_t most = INT64_MAX / 2 / r->integer_width;
+    return (count < most ? count : most) * r->integer_width;
 }
 
-/* Reads `count` integers as they are stored. *bytes is for free(), whatever happens. */
-static bool read_integers(const reader *r, int64_t count, const char *what, void **bytes)
+static bool fail_within(const reader *r, const char *what)
 {
-    const int width = r->integer_width;
-    int64_t size = 0;
-    return read_up_to(r->input, count < INT64_MAX / width ? count * width : INT64_MAX, bytes,
-                      &size) &&
-           (size / width == count || wf_input_fail(r->input, "the file ends within its %s", what));
+    wf_input_fail(r->input, "the file ends within its %s", what);
+    return false;
 }
 
 static int64_t integer_at(const reader *r, const void *bytes, int64_t k)
@@ -55,12 +39,11 @@ static int64_t integer_at(const reader *r, const void *bytes, int64_t k)
 
 static bool read_header_word(const reader *r, int64_t *value)
 {
-    void *bytes = NULL;
-    const bool read = read_integers(r, 1, "header", &bytes);
-    if (read)
-        *value = integer_at(r, bytes, 0);
-    free(bytes);
-    return read;
+    unsigned char bytes[sizeof(int64_t)];
+    if (!wf_input_read_exactly(r->input, bytes, r->integer_width))
+        return fail_within(r, "header");
+    *value = integer_at(r, bytes, 0);
+    return true;
 }
 
 static bool read_header(reader *r)
@@ -77,19 +60,21 @@ static bool read_header(reader *r)
     if (class != WF_PETSC_MAT && class != WF_PETSC_VEC)
         return wf_input_fail(r->input, "the file is binary, but starts with no PETSc Mat or Vec");
 
-    weft_arrays *a = &r->file->matrix;
+    wf_file *file = r->file;
+    weft_arrays *a = &file->matrix;
     r->is_vec = class == WF_PETSC_VEC;
-    *a = (weft_arrays){.cols = 1, .entries = WF_PETSC_DENSE};
-    if (!read_header_word(r, &a->rows) ||
-        (!r->is_vec && !(read_header_word(r, &a->cols) && read_header_word(r, &a->entries))) ||
-        !wf_input_check_shape(r->input, a->rows, a->cols))
+    r->entries = WF_PETSC_DENSE;
+    a->cols = 1;
+    if (!read_header_word(r, &file->rows) ||
+        (!r->is_vec && !(read_header_word(r, &a->cols) && read_header_word(r, &r->entries))) ||
+        !wf_input_check_shape(r->input, file->rows, a->cols))
         return false;
-    r->file->is_csr = a->entries != WF_PETSC_DENSE;
-    if (!r->file->is_csr)
-        a->entries = a->rows * a->cols;
-    else if (a->entries > INT32_MAX)
+    file->is_csr = r->entries != WF_PETSC_DENSE;
+    if (!file->is_csr)
+        r->entries = file->rows * a->cols;
+    else if (r->entries > INT32_MAX)
         a->index_type = WEFT_INT64;
-    return a->entries >= 0 || wf_input_fail(r->input, "the number of entries is negative");
+    return r->entries >= 0 || wf_input_fail(r->input, "the number of entries is negative");
 }
 
 /* ---- The pattern ---- */
@@ -108,35 +93,65 @@ static void set_index(const weft_arrays *a, void *indices, int64_t k, int64_t va
         memcpy((int32_t *)indices + k, &narrow, sizeof narrow);
 }
 
-static bool sum_row_lengths(const reader *r, const void *lengths)
+/* The shares get equal numbers of entries plus rows, so that empty rows are spread too. This is
+ * where share `index` begins on that scale. */
+static double boundary(const reader *r, int index)
 {
-    weft_arrays *a = &r->file->matrix;
-    void *start = wf_allocate(r->input->failure, a->rows + 1, index_size(a));
-    a->row = start;
-    if (!start)
-        return false;
-    int64_t total = 0;
-    for (int64_t row = 0; row < a->rows; row++) {
-        const int64_t length = integer_at(r, lengths, row);
-        if (length < 0 || length > a->entries - total)
-            return wf_input_fail(r->input, "row %" PRId64 " cannot have %" PRId64 " entries", row,
-                                 length);
-        total += length;
-        set_index(a, start, row + 1, total);
-    }
-    return total == a->entries ||
-           wf_input_fail(r->input,
-                         "the rows have %" PRId64 " entries, but the header says %" PRId64, total,
-                         a->entries);
+    return ((double)r->entries + (double)r->file->rows) * index / r->share.count;
 }
 
-static bool read_row_starts(const reader *r)
+/* Records that the share's rows end at its last entry. */
+static bool append_row_start(const reader *r, int64_t *capacity)
 {
-    void *lengths = NULL;
-    const bool read = read_integers(r, r->file->matrix.rows, "row lengths", &lengths) &&
-                      sum_row_lengths(r, lengths);
-    free(lengths);
-    return read;
+    weft_arrays *a = &r->file->matrix;
+    void *start = (void *)a->row;
+    if (a->rows == *capacity) {
+        *capacity = wf_next_capacity(*capacity, r->file->rows + 1);
+        if (!wf_input_resize(r->input, &start, *capacity, index_size(a)))
+            return false;
+        a->row = start;
+    }
+    set_index(a, start, a->rows, a->entries);
+    return true;
+}
+
+/* Chooses the share's rows while the lengths stream by. */
+static bool read_row_starts(reader *r)
+{
+    wf_file *file = r->file;
+    const double begin = boundary(r, r->share.index);
+    const double end =
+        r->share.index + 1 < r->share.count ? boundary(r, r->share.index + 1) : INFINITY;
+    unsigned char lengths[LENGTHS_AT_ONCE * sizeof(int64_t)];
+    int64_t total = 0, capacity = 0;
+    if (!append_row_start(r, &capacity))
+        return false;
+    for (int64_t row = 0; row < file->rows; row++) {
+        const int64_t batch =
+            file->rows - row < LENGTHS_AT_ONCE ? file->rows - row : LENGTHS_AT_ONCE;
+        if (row % LENGTHS_AT_ONCE == 0 &&
+            !wf_input_read_exactly(r->input, lengths, size_of_integers(r, batch)))
+            return fail_within(r, "row lengths");
+        const int64_t length = integer_at(r, lengths, row % LENGTHS_AT_ONCE);
+        if (length < 0 || length > r->entries - total)
+            return wf_input_fail(r->input, "row %" PRId64 " cannot have %" PRId64 " entries", row,
+                                 length);
+        const double place = (double)total + (double)row;
+        total += length;
+        if (place < begin) {
+            file->first_row++;
+            r->first_entry = total;
+        } else if (place < end) {
+            file->matrix.rows++;
+            file->matrix.entries += length;
+            if (!append_row_start(r, &capacity))
+                return false;
+        }
+    }
+    return total == r->entries ||
+           wf_input_fail(r->input,
+                         "the rows have %" PRId64 " entries, but the header says %" PRId64, total,
+                         r->entries);
 }
 
 /* In place: only a file with 64-bit integers can hold enough entries to need 64-bit indices. */
@@ -149,21 +164,43 @@ static bool decode_columns(const reader *r, void *columns)
             return wf_input_fail(r->input,
                                  "entry %" PRId64 " has the column index %" PRId64
                                  ", outside 0 to %" PRId64,
-                                 k, column, a->cols - 1);
+                                 r->first_entry + k, column, a->cols - 1);
         set_index(a, columns, k, column);
     }
     return true;
+}
+
+/* Reads the share's columns as they are stored, and passes over the others. *columns is for free(),
+ * whatever happens. */
+static bool read_stored_columns(const reader *r, void **columns)
+{
+    const int64_t own = r->file->matrix.entries, after = r->entries - r->first_entry - own;
+    int64_t size = 0;
+    return (wf_input_skip(r->input, size_of_integers(r, r->first_entry)) &&
+            wf_input_read_up_to(r->input, size_of_integers(r, own), columns, &size) &&
+            size == size_of_integers(r, own) &&
+            wf_input_skip(r->input, size_of_integers(r, after))) ||
+           fail_within(r, "column indices");
 }
 
 static bool read_columns(const reader *r)
 {
     weft_arrays *a = &r->file->matrix;
     void *columns = NULL;
-    const bool read = read_integers(r, a->entries, "column indices", &columns) &&
-                      decode_columns(r, columns) &&
+    const bool read = read_stored_columns(r, &columns) && decode_columns(r, columns) &&
                       wf_input_resize(r->input, &columns, a->entries, index_size(a));
     a->column = columns;
     return read;
+}
+
+static void choose_dense_rows(reader *r)
+{
+    weft_arrays *a = &r->file->matrix;
+    const wf_range rows = wf_share_evenly(r->share, r->file->rows);
+    r->file->first_row = rows.first;
+    r->first_entry = rows.first * a->cols;
+    a->rows = rows.count;
+    a->entries = rows.count * a->cols;
 }
 
 static bool list_dense_positions(const reader *r)
@@ -176,7 +213,7 @@ static bool list_dense_positions(const reader *r)
     if (!row || !column)
         return false;
     for (int64_t k = 0; k < a->entries; k++) {
-        row[k] = (int32_t)(k / a->cols);
+        row[k] = (int32_t)(r->file->first_row + k / a->cols);
         column[k] = (int32_t)(k % a->cols);
     }
     return true;
@@ -200,63 +237,73 @@ static double decode_number(const unsigned char *bytes, int width)
         .value;
 }
 
-/* Goes backwards, so that `values` may be where `bytes` are even when floats are widened. */
+/* Turns the stored values `own` into doubles, in place: backwards, since floats are widened. */
 static bool decode_values(const reader *r, const wf_petsc_scalars *scalars, const char *what,
-                          const unsigned char *bytes, int64_t count, double *values)
+                          wf_range own, double *values)
 {
+    const unsigned char *bytes = (const unsigned char *)values;
     int64_t first_bad = -1;
-    for (int64_t i = count * scalars->parts - 1; i >= 0; i--) {
+    for (int64_t i = own.count * scalars->parts - 1; i >= 0; i--) {
         values[i] = decode_number(bytes + i * scalars->part_width, scalars->part_width);
         if (!isfinite(values[i]))
-            first_bad = i / scalars->parts;
+            first_bad = own.first + i / scalars->parts;
     }
     return first_bad < 0 ||
            wf_input_fail(r->input, "entry %" PRId64 " of the %s is not finite", first_bad, what);
 }
 
-static bool decode_rhs(const reader *r, const wf_petsc_scalars *scalars)
+/* The bytes of the values `own`, in an object whose values start at `offset`. */
+static wf_range bytes_of(const wf_petsc_scalars *scalars, int64_t offset, wf_range own)
 {
-    const int64_t rows = r->file->matrix.rows;
-    r->file->rhs = wf_allocate(r->input->failure, rows * scalars->parts, sizeof(double));
-    return r->file->rhs &&
-           decode_values(r, scalars, "right-hand side", scalars->rhs, rows, r->file->rhs);
+    const int width = scalars->parts * scalars->part_width;
+    return (wf_range){offset + own.first * width, own.count * width};
 }
 
-/* Turns the `size` bytes at *memory, the rest of the file, into the matrix's values. */
-static bool decode_tail(const reader *r, void **memory, int64_t size)
+static bool read_rhs(const reader *r, const wf_remainder *rest, const wf_petsc_scalars *scalars)
 {
-    weft_arrays *a = &r->file->matrix;
-    const wf_petsc_tail tail = {.bytes = *memory,
-                                .size = size,
+    const wf_range own = {r->file->first_row, r->file->matrix.rows};
+    double *rhs = wf_allocate(r->input->failure, own.count * scalars->parts, sizeof *rhs);
+    r->file->rhs = rhs;
+    return rhs && wf_remainder_copy(rest, bytes_of(scalars, scalars->rhs_offset, own), rhs) &&
+           decode_values(r, scalars, "right-hand side", own, rhs);
+}
+
+static bool read_tail(const reader *r, wf_remainder *rest)
+{
+    const wf_petsc_tail tail = {.bytes = rest,
                                 .integer_width = r->integer_width,
-                                .values = a->entries,
-                                .rhs_length = r->is_vec ? -1 : a->rows};
+                                .values = r->entries,
+                                .rhs_length = r->is_vec ? -1 : r->file->rows};
     wf_petsc_scalars scalars;
     if (!wf_petsc_deduce_scalars(&tail, r->input, &scalars) ||
-        (scalars.rhs && !decode_rhs(r, &scalars)))
+        (scalars.rhs_offset > 0 && !read_rhs(r, rest, &scalars)))
         return false;
+
+    weft_arrays *a = &r->file->matrix;
+    const wf_range own = {r->first_entry, a->entries};
+    double *values = wf_remainder_take(rest, bytes_of(&scalars, 0, own),
+                                       own.count * scalars.parts * (int64_t)sizeof *values);
+    a->value = values;
     a->type = scalars.parts == 2 ? WEFT_COMPLEX_DOUBLE : WEFT_DOUBLE;
-    return wf_input_resize(r->input, memory, a->entries * scalars.parts, sizeof(double)) &&
-           decode_values(r, &scalars, r->is_vec ? "vector" : "matrix", *memory, a->entries,
-                         *memory);
+    return values && decode_values(r, &scalars, r->is_vec ? "vector" : "matrix", own, values);
 }
 
 static bool read_values(const reader *r)
 {
-    void *memory = NULL;
-    int64_t size = 0;
+    wf_remainder rest;
     const bool read =
-        read_up_to(r->input, INT64_MAX, &memory, &size) && decode_tail(r, &memory, size);
-    r->file->matrix.value = memory;
+        wf_remainder_open(&rest, r->input, r->share.count == 1) && read_tail(r, &rest);
+    wf_remainder_close(&rest);
     return read;
 }
 
-bool wf_petsc_read(wf_input *input, wf_file *file)
+bool wf_petsc_read(wf_input *input, wf_share share, wf_file *file)
 {
-    reader r = {.input = input, .file = file};
+    reader r = {.input = input, .share = share, .file = file};
     if (!read_header(&r))
         return false;
     if (file->is_csr)
         return read_row_starts(&r) && read_columns(&r) && read_values(&r);
+    choose_dense_rows(&r);
     return read_values(&r) && list_dense_positions(&r);
 }

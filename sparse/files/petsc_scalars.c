@@ -7,7 +7,7 @@
 
 #include <inttypes.h>
 
-enum { FIRST_CLASS = 1211211, LAST_CLASS = 1211240 };
+enum { FIRST_CLASS = 1211211, LAST_CLASS = 1211240, VALUES_AT_ONCE = 1 << 11 };
 
 /* What follows the values, in order of its weight as evidence: a length may agree by chance, a
  * class number hardly. */
@@ -17,7 +17,7 @@ typedef enum { NO_FIT, END_OF_FILE, NEXT_OBJECT } fit;
 typedef struct {
     int width;
     fit fit;
-    const unsigned char *rhs;
+    int64_t rhs_offset;
     bool marked_as_doubles;
 } layout;
 
@@ -25,34 +25,41 @@ typedef struct {
 static int64_t integer_at(const wf_petsc_tail *tail, int64_t offset)
 {
     const int width = tail->integer_width;
-    return offset + width <= tail->size ? wf_petsc_integer(tail->bytes + offset, width) : -1;
+    unsigned char bytes[sizeof(int64_t)];
+    const bool found = offset + width <= tail->bytes->size &&
+                       wf_remainder_copy(tail->bytes, (wf_range){offset, width}, bytes);
+    return found ? wf_petsc_integer(bytes, width) : -1;
 }
 
-static fit what_follows(const wf_petsc_tail *tail, int64_t offset, int64_t values, int width)
+/* Also gives the class of the next object: asking again would rewind a gzipped file. */
+static fit what_follows(const wf_petsc_tail *tail, int64_t offset, int64_t values, int width,
+                        int64_t *class)
 {
-    if (values > (tail->size - offset) / width)
+    if (values > (tail->bytes->size - offset) / width)
         return NO_FIT;
-    const int64_t end = offset + values * width, class = integer_at(tail, end);
-    if (class >= FIRST_CLASS && class <= LAST_CLASS)
+    const int64_t end = offset + values * width;
+    *class = integer_at(tail, end);
+    if (*class >= FIRST_CLASS && *class <= LAST_CLASS)
         return NEXT_OBJECT;
-    return end == tail->size ? END_OF_FILE : NO_FIT;
+    return end == tail->bytes->size ? END_OF_FILE : NO_FIT;
 }
 
 static layout try_width(const wf_petsc_tail *tail, int width)
 {
-    layout trial = {.width = width, .fit = what_follows(tail, 0, tail->values, width)};
-    if (trial.fit != NEXT_OBJECT || integer_at(tail, tail->values * width) != WF_PETSC_VEC)
+    int64_t class = 0;
+    layout trial = {.width = width, .fit = what_follows(tail, 0, tail->values, width, &class)};
+    if (class != WF_PETSC_VEC)
         return trial;
 
     const int64_t vec_offset = tail->values * width + 2 * tail->integer_width;
     const int64_t length = integer_at(tail, vec_offset - tail->integer_width);
     if (length == 0) {
-        trial.marked_as_doubles = vec_offset == tail->size; /* see petsc_write.c */
+        trial.marked_as_doubles = vec_offset == tail->bytes->size; /* see petsc_write.c */
     } else if (length < 0) {
         trial.fit = NO_FIT;
     } else if (length == tail->rhs_length) {
-        trial.rhs = tail->bytes + vec_offset;
-        if (what_follows(tail, vec_offset, length, width) == NO_FIT)
+        trial.rhs_offset = vec_offset;
+        if (what_follows(tail, vec_offset, length, width, &class) == NO_FIT)
             trial.fit = NO_FIT;
     }
     return trial;
@@ -64,7 +71,7 @@ static bool find_layout(const wf_petsc_tail *tail, const wf_input *input, layout
     *best = (layout){.fit = NO_FIT};
     for (size_t i = 0; i < sizeof widths / sizeof *widths; i++) {
         const layout trial = try_width(tail, widths[i]);
-        const bool width_matters = tail->values > 0 || trial.rhs;
+        const bool width_matters = tail->values > 0 || trial.rhs_offset > 0;
         if (trial.fit > best->fit)
             *best = trial;
         else if (trial.fit == best->fit && trial.fit != NO_FIT && width_matters)
@@ -77,13 +84,21 @@ static bool find_layout(const wf_petsc_tail *tail, const wf_input *input, layout
            wf_input_fail(input,
                          "the file is cut short or damaged: its last %" PRId64 " bytes are not "
                          "%" PRId64 " values of 4, 8 or 16 bytes, then nothing or a whole object",
-                         tail->size, tail->values);
+                         tail->bytes->size, tail->values);
 }
 
-static void weigh_values(wf_pair_evidence *evidence, const unsigned char *bytes, int64_t count)
+static void weigh_values(wf_pair_evidence *evidence, const wf_petsc_tail *tail, int64_t offset,
+                         int64_t count)
 {
-    for (int64_t k = 0; k < count && evidence->samples < WF_PAIR_SAMPLES; k++)
-        wf_pair_evidence_add(evidence, (uint64_t)wf_petsc_integer(bytes + 8 * k, 8));
+    unsigned char bytes[8 * VALUES_AT_ONCE];
+    for (int64_t done = 0; done < count && evidence->samples < WF_PAIR_SAMPLES;
+         done += VALUES_AT_ONCE) {
+        const int64_t batch = count - done < VALUES_AT_ONCE ? count - done : VALUES_AT_ONCE;
+        if (!wf_remainder_copy(tail->bytes, (wf_range){offset + 8 * done, 8 * batch}, bytes))
+            return;
+        for (int64_t k = 0; k < batch; k++)
+            wf_pair_evidence_add(evidence, (uint64_t)wf_petsc_integer(bytes + 8 * k, 8));
+    }
 }
 
 static wf_pair_verdict judge_eight_byte_values(const wf_petsc_tail *tail, const layout *found)
@@ -91,9 +106,9 @@ static wf_pair_verdict judge_eight_byte_values(const wf_petsc_tail *tail, const 
     if (found->marked_as_doubles)
         return WF_DOUBLES;
     wf_pair_evidence evidence = {0};
-    weigh_values(&evidence, tail->bytes, tail->values);
-    if (found->rhs)
-        weigh_values(&evidence, found->rhs, tail->rhs_length);
+    weigh_values(&evidence, tail, 0, tail->values);
+    if (found->rhs_offset > 0)
+        weigh_values(&evidence, tail, found->rhs_offset, tail->rhs_length);
     return wf_pair_evidence_verdict(&evidence);
 }
 
@@ -112,6 +127,6 @@ bool wf_petsc_deduce_scalars(const wf_petsc_tail *tail, const wf_input *input,
         is_complex = verdict == WF_FLOAT_PAIRS;
     }
     const int parts = is_complex ? 2 : 1;
-    *scalars = (wf_petsc_scalars){parts, found.width / parts, found.rhs};
-    return true;
+    *scalars = (wf_petsc_scalars){parts, found.width / parts, found.rhs_offset};
+    return input->failure->status == WEFT_OK; /* any look at the tail may have failed */
 }

@@ -1,60 +1,62 @@
 #include "petsc.h"
 
-#include "float_pairs.h"
-#include "values.h"
-
-static void write_integer(wf_output *output, int width, int64_t value)
+static void write_big_endian(wf_writer *writer, int width, int64_t value)
 {
     const uint64_t big_endian = htobe64((uint64_t)value);
-    wf_output_write(output, (const char *)&big_endian + sizeof big_endian - width, width);
+    wf_output_write(&writer->output, (const char *)&big_endian + sizeof big_endian - width, width);
 }
 
-static int width_for(int64_t largest)
+static void write_integer(wf_writer *writer, int64_t value)
 {
-    return largest > INT32_MAX ? sizeof(int64_t) : sizeof(int32_t);
+    const wf_outline *outline = &writer->outline;
+    const bool is_wide = (outline->rows | outline->cols | outline->entries) > INT32_MAX;
+    write_big_endian(writer, is_wide ? sizeof(int64_t) : sizeof(int32_t), value);
 }
 
 /* Floats are widened: the usual builds of PETSc load doubles, and a reader could not always tell
- * complex floats from them. Real values whose bits look like complex floats are marked by an empty
- * Vec after them, which PETSc never reaches. */
-static void write_values(wf_output *output, int width, weft_type type, int64_t count,
-                         const void *values)
+ * complex floats from them. */
+static void write_double(wf_writer *writer, double value)
 {
-    const int parts = wf_value_parts(type);
-    wf_pair_evidence evidence = {0};
-    for (int64_t i = 0; i < count * parts; i++) {
-        const union {
-            double value;
-            int64_t bits;
-        } number = {wf_value_part(type, values, i)};
-        write_integer(output, sizeof number, number.bits);
-        wf_pair_evidence_add(&evidence, (uint64_t)number.bits);
-    }
-    if (parts == 1 && wf_pair_evidence_verdict(&evidence) != WF_DOUBLES) {
-        write_integer(output, width, WF_PETSC_VEC);
-        write_integer(output, width, 0);
+    int64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    write_big_endian(writer, sizeof bits, bits);
+    wf_pair_evidence_add(&writer->evidence, (uint64_t)bits);
+}
+
+static void write_value(wf_writer *writer, weft_complex value)
+{
+    write_double(writer, value.re);
+    if (writer->outline.is_complex)
+        write_double(writer, value.im);
+}
+
+void wf_petsc_write_header(wf_writer *writer)
+{
+    const wf_outline *outline = &writer->outline;
+    write_integer(writer, outline->is_vector ? WF_PETSC_VEC : WF_PETSC_MAT);
+    write_integer(writer, outline->rows);
+    if (!outline->is_vector) {
+        write_integer(writer, outline->cols);
+        write_integer(writer, outline->entries);
     }
 }
 
-void wf_petsc_write_matrix(wf_output *output, const weft_arrays *csr)
+void wf_petsc_write_records(wf_writer *writer, wf_section section, const void *records,
+                            int64_t count)
 {
-    const int64_t *start = csr->row, *column = csr->column;
-    const int width = width_for(csr->rows | csr->cols | csr->entries);
-    write_integer(output, width, WF_PETSC_MAT);
-    write_integer(output, width, csr->rows);
-    write_integer(output, width, csr->cols);
-    write_integer(output, width, csr->entries);
-    for (int64_t row = 0; row < csr->rows; row++)
-        write_integer(output, width, start[row + 1] - start[row]);
-    for (int64_t k = 0; k < csr->entries; k++)
-        write_integer(output, width, column[k]);
-    write_values(output, width, csr->type, csr->entries, csr->value);
+    for (int64_t k = 0; k < count; k++)
+        if (section == WF_VALUES)
+            write_value(writer, ((const weft_complex *)records)[k]);
+        else
+            write_integer(writer, ((const int64_t *)records)[k]);
 }
 
-void wf_petsc_write_vector(wf_output *output, weft_type type, int64_t size, const void *values)
+/* Real values whose bits look like complex floats are marked by an empty Vec after them, which
+ * PETSc never reaches. */
+void wf_petsc_write_trailer(wf_writer *writer)
 {
-    const int width = width_for(size);
-    write_integer(output, width, WF_PETSC_VEC);
-    write_integer(output, width, size);
-    write_values(output, width, type, size, values);
+    if (!writer->outline.is_complex && wf_pair_evidence_verdict(&writer->evidence) != WF_DOUBLES) {
+        write_integer(writer, WF_PETSC_VEC);
+        write_integer(writer, 0);
+    }
 }

@@ -15,3 +15,10 @@ static inline double wf_value_part(weft_type type, const void *values, int64_t i
     return type == WEFT_FLOAT || type == WEFT_COMPLEX_FLOAT ? ((const float *)values)[index]
                                                             : ((const double *)values)[index];
 }
+
+static inline weft_complex wf_value_at(weft_type type, const void *values, int64_t index)
+{
+    const int parts = wf_value_parts(type);
+    return (weft_complex){wf_value_part(type, values, parts * index),
+                          parts == 2 ? wf_value_part(type, values, 2 * index + 1) : 0};
+}

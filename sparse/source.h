@@ -1,0 +1,26 @@
+/* A source: this rank's share of a file, or a matrix of the gallery. */
+#pragma once
+
+#include "context.h"
+#include "files/files.h"
+#include "gallery/gallery.h"
+
+struct weft_source {
+    weft_context *context;
+    weft_source_info info;
+    wf_gallery *gallery; /* or NULL, for a file */
+    wf_file file;
+    char name[];
+};
+
+static inline wf_share wf_share_of(const weft_context *context)
+{
+    return (wf_share){context->rank, context->ranks};
+}
+
+/* Fails unless `type` can hold the source's values. */
+bool wf_source_check_type(const weft_source *source, weft_type type);
+
+/* A copy, for free(), of doubles or complex doubles in a type that can hold them. */
+void *wf_retype(const double *values, int64_t count, bool are_complex, weft_type type,
+                wf_failure *failure);

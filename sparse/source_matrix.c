@@ -1,0 +1,81 @@
+/* Makes a matrix from this rank's share of a source. */
+#include "source.h"
+
+#include "assembly.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const wf_gallery *gallery;
+    weft_matrix *matrix;
+    weft_arrays piece[WF_MAX_LANES];
+} generation;
+
+static void generate_rows(void *argument, int lane)
+{
+    generation *job = argument;
+    const weft_matrix *matrix = job->matrix;
+    wf_failure *failure = &matrix->context->failure;
+    weft_arrays piece;
+    if (!wf_gallery_generate(job->gallery, matrix->rows.first.of[lane], matrix->rows.count.of[lane],
+                             &piece, failure))
+        return;
+    if (piece.type != matrix->type) {
+        void *generated = (void *)piece.value;
+        piece.value = wf_retype(generated, piece.entries, false, matrix->type, failure);
+        piece.type = matrix->type;
+        free(generated);
+    }
+    job->piece[lane] = piece;
+}
+
+static weft_matrix *generate(const wf_gallery *gallery, weft_context *context, weft_type type)
+{
+    const int64_t order = wf_gallery_order(gallery);
+    const int64_t rows = wf_share_evenly(wf_share_of(context), order).count;
+    generation job = {.gallery = gallery, .matrix = wf_matrix_create(context, type, rows, order)};
+    wf_run_on_lanes(context, generate_rows, &job);
+    if (!wf_failed(context)) {
+        wf_given given = wf_given_borrow(context, job.piece, true);
+        wf_assemble_rows(job.matrix, &given);
+    }
+    FOR_LANES (lane, context) {
+        free((void *)job.piece[lane].row);
+        free((void *)job.piece[lane].column);
+        free((void *)job.piece[lane].value);
+    }
+    return job.matrix;
+}
+
+static weft_matrix *load(const wf_file *file, weft_context *context, weft_type type)
+{
+    weft_arrays arrays = file->matrix;
+    void *retyped = NULL;
+    if (arrays.type != type) {
+        arrays.value = retyped = wf_retype(arrays.value, arrays.entries, wf_is_complex(arrays.type),
+                                           type, &context->failure);
+        arrays.type = type;
+    }
+    weft_matrix *matrix = wf_matrix_from_arrays(context, &arrays, file->is_csr);
+    free(retyped);
+    return matrix;
+}
+
+weft_status weft_source_get_matrix(weft_source *source, weft_type type, weft_matrix **matrix)
+{
+    if (matrix)
+        *matrix = NULL;
+    if (!source)
+        return wf_refuse("weft_source_get_matrix: source is NULL");
+    weft_context *context = source->context;
+    wf_enter(context);
+    if (!matrix) {
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "weft_source_get_matrix: matrix is NULL");
+        return wf_finish_together(context);
+    }
+    weft_matrix *made = NULL;
+    if (wf_source_check_type(source, type))
+        made = source->gallery ? generate(source->gallery, context, type)
+                               : load(&source->file, context, type);
+    return wf_matrix_deliver(context, made, matrix);
+}
