@@ -1,5 +1,6 @@
 #include "describe.h"
 
+#include "ranks.h"
 #include "status.h"
 
 #include <stddef.h>
@@ -11,8 +12,9 @@ bool describe_context(const cli_problem *problem, cli_report *report)
         return false;
     report_text(report, "device", info.on_gpu ? "gpu" : "cpu");
     report_text(report, "device_name", info.device_name);
+    report_count(report, "ranks", info.ranks);
     report_count(report, "lanes", info.lanes);
-    report_count(report, "peak_bytes", info.peak_bytes);
+    report_count(report, "peak_bytes", (int64_t)ranks_max((double)info.peak_bytes));
     return true;
 }
 

@@ -3,7 +3,7 @@
 
 #include "problem.h"
 
-/* Reports the device, its lanes and the most memory held so far. */
+/* Reports the device, the ranks and lanes, and the most memory that any rank has held so far. */
 bool describe_context(const cli_problem *problem, cli_report *report);
 
 /* Reports the matrix's name, size, type and storage, and hands back the rest in `info`. */

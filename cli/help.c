@@ -11,11 +11,14 @@ static const char usage[] =
     "Usage: weft solve MATRIX [--rhs FILE] [--x0 FILE] [--out FILE] [OPTION]...\n"
     "       weft info  MATRIX [OPTION]...\n"
     "       weft bench MATRIX [--out FILE] [OPTION]...\n"
+    "       weft selftest [OPTION]...\n"
     "       weft --help | --version\n"
     "\n"
     "solve solves A x = b, info describes A, and bench times the product A b and the\n"
     "preconditioner. MATRIX is a Matrix Market or PETSc binary file, gzipped or not,\n"
-    "or gallery:KIND:SIZE, such as gallery:poisson:64.\n"
+    "or gallery:KIND:SIZE, such as gallery:poisson:64. Under mpirun or srun, the\n"
+    "ranks share the rows. selftest checks every GPU and pair of GPUs against the\n"
+    "CPU, and measures their bandwidth.\n"
     "\n"
     "Options, each as --KEY VALUE or --KEY=VALUE:\n"
     "  --rhs FILE      b; by default the vector that MATRIX holds, else A times ones\n"
@@ -32,7 +35,7 @@ static const char usage[] =
 static const char statuses[] =
     "\n"
     "Exit status: 0 converged or done, 1 did not converge, 2 bad input or usage,\n"
-    "3 out of memory or another failure of the machine.\n";
+    "3 out of memory, a failed selftest or another failure of the machine.\n";
 
 /* Prints `text` from the text column on, breaking lines between words. */
 static void print_wrapped(const char *text)

@@ -2,6 +2,8 @@
 #include "commands.h"
 #include "help.h"
 #include "output_file.h"
+#include "ranks.h"
+#include "selftest/selftest.h"
 #include "status.h"
 
 #include <errno.h>
@@ -14,8 +16,10 @@ static void run(const cli_request *request, command_round *run_round)
     if (request->out && !output_is_writable(request->out))
         return;
     cli_report *report = report_create();
-    if (!report)
+    if (!on_every_rank(report != NULL)) {
+        report_destroy(report);
         return;
+    }
 
     cli_problem problem;
     bool ok = problem_open(request, &problem);
@@ -23,7 +27,8 @@ static void run(const cli_request *request, command_round *run_round)
         ok = run_round(&problem, left == 1, report);
     problem_close(&problem);
 
-    if (worst_status() <= STATUS_NOT_CONVERGED)
+    share_worst_status();
+    if (ranks_is_first() && worst_status() <= STATUS_NOT_CONVERGED)
         report_print(report, request->json);
     report_destroy(report);
 }
@@ -40,11 +45,16 @@ static void obey(const cli_request *request)
     case COMMAND_BENCH:
         run(request, bench_round);
         break;
+    case COMMAND_SELFTEST:
+        selftest(request);
+        break;
     case COMMAND_HELP:
-        print_help();
+        if (ranks_is_first())
+            print_help();
         break;
     case COMMAND_VERSION:
-        printf("weft %s\n", weft_version());
+        if (ranks_is_first())
+            printf("weft %s\n", weft_version());
         break;
     }
 }
@@ -54,12 +64,17 @@ int main(int argc, char **argv)
     /* A closed pipe is then a failed write like any other, with a status of its own. */
     (void)signal(SIGPIPE, SIG_IGN);
 
-    cli_request request;
-    if (request_parse(argc, argv, &request))
+    cli_request request = {0};
+    if (!ranks_start(&argc, &argv))
+        complain(STATUS_MACHINE_FAILURE, "MPI did not join the tasks of this Slurm step; give srun "
+                                         "the --mpi that your MPI needs");
+    else if (on_every_rank(request_parse(argc, argv, &request)))
         obey(&request);
     request_free(&request);
 
     if (fflush(stdout) != 0 || ferror(stdout))
         complain(STATUS_MACHINE_FAILURE, "cannot write to standard output: %s", strerror(errno));
+    share_worst_status();
+    ranks_stop();
     return (int)worst_status();
 }

@@ -1,5 +1,6 @@
 #include "output_file.h"
 
+#include "ranks.h"
 #include "status.h"
 
 #include <errno.h>
@@ -34,11 +35,12 @@ static int write_error(const char *path)
 
 bool output_is_writable(const char *path)
 {
-    const int error = write_error(path);
-    return !error || complain(STATUS_BAD_INPUT, "%s: cannot be written: %s", path, strerror(error));
+    const int error = ranks_is_first() ? write_error(path) : 0;
+    return on_every_rank(
+        !error || complain(STATUS_BAD_INPUT, "%s: cannot be written: %s", path, strerror(error)));
 }
 
 bool output_exists(const char *path)
 {
-    return access(path, F_OK) == 0;
+    return ranks_any(ranks_is_first() && access(path, F_OK) == 0);
 }

@@ -1,4 +1,4 @@
-/* The file named by --out. */
+/* The file named by --out, as the first rank sees it. Both calls are collective. */
 #pragma once
 
 #include <stdbool.h>

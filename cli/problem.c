@@ -1,5 +1,6 @@
 #include "problem.h"
 
+#include "ranks.h"
 #include "status.h"
 
 #include <inttypes.h>
@@ -58,7 +59,7 @@ bool problem_open(const cli_request *request, cli_problem *problem)
     *problem = (cli_problem){.request = request};
     /* The context comes first, so that a mistyped option shows before a large file is read. */
     const bool ok =
-        succeeded(weft_context_create(request->library_options, &problem->context), NULL) &&
+        succeeded(ranks_create_context(request->library_options, &problem->context), NULL) &&
         open_input(problem->context, request->matrix, &problem->matrix) &&
         shape_suits_command(problem) && open_vector(problem, request->rhs, &problem->rhs) &&
         open_vector(problem, request->x0, &problem->x0);
@@ -85,10 +86,14 @@ bool problem_make_matrix(const cli_problem *problem, weft_matrix **matrix)
     return succeeded(weft_source_get_matrix(input->source, problem->type, matrix), input->name);
 }
 
-bool problem_make_zeros(const cli_problem *problem, int64_t size, weft_vector **vector)
+bool problem_make_zeros(const cli_problem *problem, const weft_matrix *matrix, vector_shape shape,
+                        weft_vector **vector)
 {
-    return succeeded(weft_vector_create(problem->context, problem->type, size, vector),
-                     problem->matrix.name);
+    const char *name = problem->matrix.name;
+    int64_t size[2] = {0};
+    return succeeded(weft_matrix_get_local_size(matrix, &size[PER_ROW], &size[PER_COLUMN]), name) &&
+           succeeded(weft_vector_create(problem->context, problem->type, size[shape], vector),
+                     name);
 }
 
 static bool load_vector(const cli_input *input, weft_vector *vector)
@@ -96,9 +101,9 @@ static bool load_vector(const cli_input *input, weft_vector *vector)
     return succeeded(weft_source_get_vector(input->source, vector), input->name);
 }
 
-bool problem_make_guess(const cli_problem *problem, weft_vector **x)
+bool problem_make_guess(const cli_problem *problem, const weft_matrix *matrix, weft_vector **x)
 {
-    return problem_make_zeros(problem, problem->matrix.info.cols, x) &&
+    return problem_make_zeros(problem, matrix, PER_COLUMN, x) &&
            (!problem->x0.source || load_vector(&problem->x0, *x));
 }
 
@@ -106,7 +111,7 @@ static bool multiply_by_ones(const cli_problem *problem, weft_matrix *matrix, we
 {
     const char *name = problem->matrix.name;
     weft_vector *ones = NULL;
-    const bool ok = problem_make_zeros(problem, problem->matrix.info.cols, &ones) &&
+    const bool ok = problem_make_zeros(problem, matrix, PER_COLUMN, &ones) &&
                     succeeded(weft_vector_fill(ones, 1), name) &&
                     succeeded(weft_matrix_multiply(matrix, 1, ones, 0, product), name);
     weft_vector_destroy(ones);
@@ -116,7 +121,7 @@ static bool multiply_by_ones(const cli_problem *problem, weft_matrix *matrix, we
 bool problem_make_rhs(const cli_problem *problem, weft_matrix *matrix, weft_vector **b,
                       cli_report *report)
 {
-    if (!problem_make_zeros(problem, problem->matrix.info.cols, b))
+    if (!problem_make_zeros(problem, matrix, PER_COLUMN, b))
         return false;
     if (!problem_is_square(problem)) {
         /* Only bench comes here. It forms A b, and the usual choices of b have the wrong size. */

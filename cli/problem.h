@@ -17,6 +17,9 @@ typedef struct {
     weft_type type;
 } cli_problem;
 
+/* Whether a vector has a value for each row of its matrix, like A x, or for each column, like x. */
+typedef enum { PER_ROW, PER_COLUMN } vector_shape;
+
 /* Starts the context, reads the files and checks that their sizes agree. Call problem_close
  * whether or not it succeeds. */
 bool problem_open(const cli_request *request, cli_problem *problem);
@@ -26,8 +29,9 @@ bool problem_is_square(const cli_problem *problem);
 
 /* The caller destroys what these make, after a failure too. */
 bool problem_make_matrix(const cli_problem *problem, weft_matrix **matrix);
-bool problem_make_zeros(const cli_problem *problem, int64_t size, weft_vector **vector);
-bool problem_make_guess(const cli_problem *problem, weft_vector **x);
+bool problem_make_zeros(const cli_problem *problem, const weft_matrix *matrix, vector_shape shape,
+                        weft_vector **vector);
+bool problem_make_guess(const cli_problem *problem, const weft_matrix *matrix, weft_vector **x);
 
 /* Makes b, and says in the report where it came from. */
 bool problem_make_rhs(const cli_problem *problem, weft_matrix *matrix, weft_vector **b,

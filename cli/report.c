@@ -75,6 +75,17 @@ void report_real(cli_report *report, const char *key, double value)
     add(report, key, isfinite(value) ? json_real(value) : json_null());
 }
 
+void report_list(cli_report *report, const char *key)
+{
+    add(report, key, json_array());
+}
+
+void report_append(cli_report *report, const char *key, cli_report *item)
+{
+    if (json_array_append_new(json_object_get(report, key), item) != 0)
+        complain(STATUS_MACHINE_FAILURE, "out of memory");
+}
+
 static const unit_ladder *ladder_of(const char *key)
 {
     const char *suffix = strrchr(key, '_');

@@ -17,5 +17,10 @@ void report_count(cli_report *report, const char *key, int64_t value);
 /* A value that is not finite is reported as missing. */
 void report_real(cli_report *report, const char *key, double value);
 
-/* For people, a key that ends in _seconds or _bytes gets a convenient unit. */
+/* Makes `key` an empty list; report_append then adds reports to it, and takes them over. */
+void report_list(cli_report *report, const char *key);
+void report_append(cli_report *report, const char *key, cli_report *item);
+
+/* For people, a key that ends in _seconds or _bytes gets a convenient unit. Only JSON can
+ * show lists. */
 void report_print(cli_report *report, bool as_json);

@@ -10,8 +10,10 @@
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
 #define SEE_HELP "; see weft --help"
 
-static const char *const command_names[] = {
-    [COMMAND_SOLVE] = "solve", [COMMAND_INFO] = "info", [COMMAND_BENCH] = "bench"};
+static const char *const command_names[] = {[COMMAND_SOLVE] = "solve",
+                                            [COMMAND_INFO] = "info",
+                                            [COMMAND_BENCH] = "bench",
+                                            [COMMAND_SELFTEST] = "selftest"};
 
 static const char *const type_names[] = {[WEFT_DOUBLE] = "double",
                                          [WEFT_FLOAT] = "float",
@@ -83,6 +85,12 @@ static bool add_library_option(cli_request *request, const char *key, const char
 
 static bool applies_to(command chosen, const char *key)
 {
+    /* The self-test makes its own systems, and goes through the values of these options itself. */
+    static const char *const not_for_selftest[] = {"out",       "repeat",  "type", "devices",
+                                                   "meeting",   "ksp",     "pc",   "rtol",
+                                                   "precision", "executor"};
+    if (chosen == COMMAND_SELFTEST && find(key, not_for_selftest, COUNT(not_for_selftest)) >= 0)
+        return false;
     if (equal(key, "rhs") || equal(key, "x0"))
         return chosen == COMMAND_SOLVE;
     if (equal(key, "out") || equal(key, "repeat"))
@@ -142,12 +150,16 @@ static bool parse_option(cli_request *request, char ***word)
 /* `words` follow the command, and end with NULL. */
 static bool parse_arguments(cli_request *request, char **words)
 {
+    const bool needs_matrix = request->command != COMMAND_SELFTEST;
     for (char **word = words; *word; word++) {
         if (equal(*word, "--json")) {
             request->json = true;
         } else if (is_option(*word)) {
             if (!parse_option(request, &word))
                 return false;
+        } else if (!needs_matrix) {
+            return complain(STATUS_BAD_INPUT, "selftest takes only options, not '%s'" SEE_HELP,
+                            *word);
         } else if (request->matrix) {
             return complain(STATUS_BAD_INPUT, "unexpected '%s' after the matrix '%s'" SEE_HELP,
                             *word, request->matrix);
@@ -155,7 +167,7 @@ static bool parse_arguments(cli_request *request, char **words)
             request->matrix = *word;
         }
     }
-    if (!request->matrix || !*request->matrix)
+    if (needs_matrix && (!request->matrix || !*request->matrix))
         return complain(STATUS_BAD_INPUT, "%s needs a matrix: a file or gallery:KIND:SIZE" SEE_HELP,
                         command_names[request->command]);
     return true;
@@ -173,10 +185,12 @@ bool request_parse(int argc, char **argv, cli_request *request)
     }
 
     if (argc < 2)
-        return complain(STATUS_BAD_INPUT, "give a command: solve, info or bench" SEE_HELP);
+        return complain(STATUS_BAD_INPUT,
+                        "give a command: solve, info, bench or selftest" SEE_HELP);
     const int chosen = find(argv[1], command_names, COUNT(command_names));
     if (chosen < 0)
-        return complain(STATUS_BAD_INPUT, "the command is solve, info or bench, not '%s'" SEE_HELP,
+        return complain(STATUS_BAD_INPUT,
+                        "the command is solve, info, bench or selftest, not '%s'" SEE_HELP,
                         argv[1]);
     request->command = (command)chosen;
     return parse_arguments(request, argv + 2);

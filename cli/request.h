@@ -3,11 +3,18 @@
 
 #include <weft/weft.h>
 
-typedef enum { COMMAND_SOLVE, COMMAND_INFO, COMMAND_BENCH, COMMAND_HELP, COMMAND_VERSION } command;
+typedef enum {
+    COMMAND_SOLVE,
+    COMMAND_INFO,
+    COMMAND_BENCH,
+    COMMAND_SELFTEST,
+    COMMAND_HELP,
+    COMMAND_VERSION
+} command;
 
 typedef struct {
     command command;
-    const char *matrix;
+    const char *matrix;         /* NULL for selftest */
     const char *rhs, *x0, *out; /* NULL where not given */
     bool json;
     long rounds;

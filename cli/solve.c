@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "describe.h"
 #include "output_file.h"
+#include "ranks.h"
 #include "status.h"
 
 #include <stddef.h>
@@ -15,8 +16,8 @@ static void describe_result(const weft_result *result, cli_report *report)
     report_count(report, "iterations", result->iterations);
     report_count(report, "float_iterations", result->float_iterations);
     report_real(report, "residual", result->residual);
-    report_real(report, "setup_seconds", result->setup_seconds);
-    report_real(report, "solve_seconds", result->solve_seconds);
+    report_real(report, "setup_seconds", ranks_max(result->setup_seconds));
+    report_real(report, "solve_seconds", ranks_max(result->solve_seconds));
 }
 
 /* Says why a solve failed, and writes x unless a failure would replace an earlier answer. */
@@ -51,7 +52,8 @@ bool solve_round(const cli_problem *problem, bool is_last, cli_report *report)
     /* The solver comes before b = A 1, which would take the matrix's analysis out of the set-up. */
     bool ok = problem_make_matrix(problem, &matrix) &&
               succeeded(weft_solver_create(matrix, NULL, &solver), problem->matrix.name) &&
-              problem_make_rhs(problem, matrix, &b, report) && problem_make_guess(problem, &x) &&
+              problem_make_rhs(problem, matrix, &b, report) &&
+              problem_make_guess(problem, matrix, &x) &&
               succeeded(weft_solver_solve(solver, b, x, &result), problem->matrix.name);
     if (ok && is_last) {
         describe_result(&result, report);

@@ -10,12 +10,20 @@ typedef enum {
     STATUS_MACHINE_FAILURE = 3
 } exit_status;
 
-/* Prints a line on standard error. Returns false, so that a function can end with
- * `return complain(...)`. */
+/* Prints a line on standard error, if this is the first rank. Returns false, so that a function
+ * can end with `return complain(...)`. */
 __attribute__((format(printf, 2, 3))) bool complain(exit_status status, const char *format, ...);
 
-/* Whether a library call succeeded; if not, complains. `subject` is the file or matrix that the
- * call concerned, or NULL. */
+/* Collective. Gives all ranks the gravest status of any, and prints the complaint behind it if the
+ * first rank had none as grave. */
+void share_worst_status(void);
+
+/* Collective. Whether `ok` holds on every rank. Whatever may fail on one rank alone goes through
+ * here, or the others would wait for that rank in their next call. */
+bool on_every_rank(bool ok);
+
+/* Collective. Whether a library call succeeded on every rank; if not, complains. `subject` is the
+ * file or matrix that the call concerned, or NULL. */
 bool succeeded(weft_status status, const char *subject);
 
 /* The gravest status complained of so far. */

@@ -1,0 +1,113 @@
+#include "battery.h"
+
+#include "host_values.h"
+#include "status.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define SEPARATOR ", "
+
+/* Only counts, until there is room for the items. */
+static void add(check_battery *battery, check c)
+{
+    if (battery->items)
+        battery->items[battery->count].check = c;
+    battery->count++;
+}
+
+/* Taken from the library, so that a new method is checked without being listed here. */
+static const char *method_names(void)
+{
+    weft_option_info option;
+    for (int i = 0; weft_option_describe(i, &option); i++)
+        if (strcmp(option.key, "ksp") == 0)
+            return option.values;
+    return "";
+}
+
+static void add_solve(check_battery *battery, sample_kind sample, weft_type type,
+                      const char *method, const char *pc, const char *precision,
+                      const char *executor)
+{
+    check c = {.kind = SOLVE, .sample = sample, .type = type};
+    (void)snprintf(c.options, sizeof c.options, "ksp=%.*s pc=%s precision=%s executor=%s",
+                   (int)strcspn(method, SEPARATOR), method, pc, precision, executor);
+    add(battery, c);
+}
+
+static void add_methods(check_battery *battery, weft_type type, const char *precision,
+                        const char *executor)
+{
+    for (const char *method = method_names(); *method; method += strspn(method, SEPARATOR)) {
+        add_solve(battery, STENCIL, type, method, "none", precision, executor);
+        add_solve(battery, STENCIL, type, method, "jacobi", precision, executor);
+        method += strcspn(method, SEPARATOR);
+    }
+}
+
+static void add_checks(check_battery *battery, weft_type type)
+{
+    add(battery, (check){.kind = ASSEMBLY, .sample = UNSTRUCTURED, .type = type, .form = AS_COO});
+    add(battery, (check){.kind = ASSEMBLY, .sample = UNSTRUCTURED, .type = type, .form = AS_CSR});
+    for (sample_kind sample = 0; sample < SAMPLE_COUNT; sample++) {
+        add(battery, (check){.kind = PRODUCT, .sample = sample, .type = type});
+        /* Only in a solve does a format's product add up dot products too. */
+        if (sample != STENCIL)
+            add_solve(battery, sample, type, "cg", "jacobi", "auto", "fused");
+    }
+    if (type_is_single(type)) {
+        add_methods(battery, type, "auto", "fused");
+    } else {
+        add_methods(battery, type, "double", "fused");
+        add_methods(battery, type, "mixed", "fused");
+    }
+}
+
+static void list_checks(check_battery *battery)
+{
+    battery->count = 0;
+    for (int type = 0; type < TYPE_COUNT; type++)
+        add_checks(battery, (weft_type)type);
+    /* The executors launch the same kernels, so one type will do for the slower of them. */
+    add_methods(battery, WEFT_DOUBLE, "double", "dataflow");
+    add_methods(battery, WEFT_DOUBLE, "mixed", "dataflow");
+}
+
+static bool find_expected(battery_item *item, check_rig *rig)
+{
+    char *fault = check_run(&item->check, rig, &item->expected);
+    if (!fault)
+        return true;
+    char *name = check_describe(&item->check);
+    complain(STATUS_MACHINE_FAILURE, "one CPU lane failed: %s: %s", name, fault);
+    free(name);
+    free(fault);
+    return false;
+}
+
+bool battery_create(const char *options, check_battery *battery)
+{
+    *battery = (check_battery){0};
+    list_checks(battery);
+    battery->items = allocate(battery->count, sizeof *battery->items);
+    list_checks(battery);
+
+    check_rig rig = {0};
+    char *one_lane = allocate_text("%s device=cpu workers=1 gpus=auto", options);
+    bool ok = succeeded(weft_context_create(one_lane, &rig.context), NULL);
+    for (int i = 0; ok && i < battery->count; i++)
+        ok = find_expected(&battery->items[i], &rig);
+    check_rig_clear(&rig);
+    weft_context_destroy(rig.context);
+    free(one_lane);
+    return ok;
+}
+
+void battery_destroy(check_battery *battery)
+{
+    for (int i = 0; i < battery->count; i++)
+        free(battery->items[i].expected.values);
+    free(battery->items);
+}

@@ -1,0 +1,20 @@
+/* Host memory for the self-test, which holds values of every type as complex doubles. */
+#pragma once
+
+#include <weft/weft.h>
+
+#include <stddef.h>
+
+/* Zeroed memory, for free(). These end the program if there is none. */
+void *allocate(int64_t count, size_t size);
+__attribute__((format(printf, 1, 2))) char *allocate_text(const char *format, ...);
+
+bool type_is_complex(weft_type type);
+bool type_is_single(weft_type type);
+
+/* Room for `count` values of any type, for free(). */
+void *allocate_values(int64_t count);
+
+/* Element `i` of an array of `type`. A real type drops the imaginary part. */
+void store_value(weft_type type, void *values, int64_t i, weft_complex value);
+weft_complex load_value(weft_type type, const void *values, int64_t i);
