@@ -1,7 +1,21 @@
-# Each example is also a test: it exits with 0 only if its systems were solved.
-foreach(example first_solve many_right_hand_sides)
-  add_executable(${example} ${example}.c)
-  set_target_properties(${example} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
-  target_link_libraries(${example} PRIVATE Weft::weft)
-  add_test(NAME example_${example} COMMAND ${example})
-endforeach()
+# Each example is also a test: it exits with 0 only if its systems were solved. Any words after its
+# name are the launcher that starts it.
+function(weft_add_example name)
+  add_executable(${name} ${name}.c)
+  set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+  target_link_libraries(${name} PRIVATE Weft::weft m)
+  add_test(NAME example_${name} COMMAND ${ARGN} $<TARGET_FILE:${name}>)
+  set_tests_properties(example_${name} PROPERTIES TIMEOUT 120)
+endfunction()
+
+weft_add_example(first_solve)
+weft_add_example(many_right_hand_sides)
+weft_add_example(two_gpus)
+weft_add_example(distributed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS})
+
+set_property(TEST example_distributed PROPERTY LABELS mpi)
+# Open MPI would refuse root, often a container's only user, and more ranks than cores.
+set_property(TEST example_distributed PROPERTY ENVIRONMENT
+  OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
+  OMPI_MCA_rmaps_base_oversubscribe=1                     # version 4
+  PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)   # version 5
