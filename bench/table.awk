@@ -12,12 +12,13 @@ function show(field) {
 
 BEGIN {
     FS = "\t"
-    layout = "%-32s %-9s %12s %10s  %-20s %12s %10s %7s\n"
+    layout = "%-32s %-19s %12s %10s  %-20s %12s %10s %7s\n"
     printf layout, "system", "operation", "Weft ms", "iterations", "peer", "peer ms", "iterations", "ratio"
 }
 
 {
-    operation = $2 == "spmv" ? "product" : $2
+    operation = $2
+    sub(/^spmv/, "product", operation)
     if (!runs[operation]++)
         operations[++operation_count] = operation
     ratio = "-"
@@ -36,7 +37,7 @@ END {
     for (i = 1; i <= operation_count; i++) {
         operation = operations[i]
         mean = timed[operation] ? sprintf("%.2fx", exp(log_sum[operation] / timed[operation])) : "-"
-        printf "%-9s %7s  on %d of %d systems\n", operation, mean, timed[operation], runs[operation]
+        printf "%-19s %7s  on %d of %d systems\n", operation, mean, timed[operation], runs[operation]
     }
     exit status
 }

@@ -87,6 +87,10 @@ provide_dependencies() {
     local flavour=$1 prefix=$root/.deps/starpu-$1
     local packages=(build-essential cmake ninja-build pkg-config libhwloc-dev zlib1g-dev
         libjansson-dev libcmocka-dev)
+    # A cluster's own MPI knows its network and its launcher.
+    if ! command -v mpicc >/dev/null || ! command -v mpiexec >/dev/null; then
+        packages+=(libopenmpi-dev openmpi-bin)
+    fi
     # A ROCm installed by other means is left alone.
     if [[ $flavour == hip && $(command -v hipcc || echo /usr/bin/hipcc) =~ ^(/usr)?/bin/ ]]; then
         packages+=(hipcc libamdhip64-dev rocm-device-libs librocprim-dev)
