@@ -35,6 +35,7 @@ foreach(variant DOUBLE FLOAT COMPLEX_DOUBLE COMPLEX_FLOAT DOUBLE_TO_FLOAT COMPLE
     target_compile_definitions(weft_launchers PRIVATE ${definitions})
     if(WEFT_GPU)
       weft_compile_gpu(weft_launchers gpu_primitives gpu/primitives.hip "${definitions}")
+      weft_compile_gpu(weft_launchers gpu_meeting gpu/meeting.hip "${definitions}")
     endif()
   endif()
 endforeach()

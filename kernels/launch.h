@@ -63,6 +63,33 @@ wf_launcher wf_find_launcher(bool on_gpu, wf_kernel kernel, wf_variant variant);
 /* The bytes of `scratch` that a primitive needs. */
 size_t wf_scratch_bytes(bool on_gpu, wf_kernel primitive, int64_t items);
 
+/* ---- GPU lanes that meet by flags ---- */
+
+enum { WF_MOST_MEETING = 16 };
+
+/* In a lane's memory, and cleared before the first meeting. */
+typedef struct {
+    uint64_t reached[WF_MOST_MEETING]; /* each lane's latest meeting, written by that lane */
+    uint64_t held;                     /* meetings that this lane has left */
+    unsigned arrivals;
+    int gave_up;
+} wf_mailbox;
+
+typedef struct {
+    const void *from;
+    void *to;
+    size_t bytes; /* a multiple of 4 */
+} wf_fetch_piece;
+
+typedef struct {
+    int lane, lanes;
+    wf_mailbox *mailbox[WF_MOST_MEETING];
+    wf_fetch_piece fetch[WF_MOST_MEETING];
+} wf_meeting;
+
+/* Queues a kernel that waits until every lane has reached this meeting, then fetches from them. */
+int wf_gpu_meet(const wf_launch *launch, const wf_meeting *meeting);
+
 #ifdef __cplusplus
 }
 #endif

@@ -88,7 +88,7 @@ wf_attempt *wf_attempt_create(weft_matrix *matrix, const wf_preconditioner *prec
         recipe.method->iterate(attempt->self, system, attempt->loop);
     wf_graph_close(attempt->loop);
 
-    if (!wf_failed(context))
+    if (wf_agree(context))
         return attempt;
     wf_attempt_destroy(attempt);
     return NULL;

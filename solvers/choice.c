@@ -50,13 +50,14 @@ static bool seems_hermitian(weft_solver *solver)
 static bool tries_mixed(const weft_solver *solver)
 {
     const weft_matrix *matrix = solver->matrix;
-    const weft_context *context = matrix->context;
+    weft_context *context = matrix->context;
     const wf_options *options = &solver->options;
     if (wf_is_single(matrix->type) || wf_chose(options->precision, "double"))
         return false;
-    const int64_t least = context->gpu ? LEAST_MIXED_ENTRIES_ON_GPU : LEAST_MIXED_ENTRIES_ON_CPU;
+    const int64_t least = context->on_gpu ? LEAST_MIXED_ENTRIES_ON_GPU : LEAST_MIXED_ENTRIES_ON_CPU;
+    const int64_t lanes = wf_ranks_sum(context, context->lanes);
     return wf_chose(options->precision, "mixed") ||
-           (wf_total(context, &matrix->entries) >= least * context->lanes &&
+           (matrix->all_entries >= least * lanes &&
             (options->max_it == 0 || options->max_it >= LEAST_MIXED_MAX_IT));
 }
 

@@ -209,9 +209,11 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *
     s.x = wf_vector_adopt(x, "x", context, matrix->type, &matrix->rows);
     if (!wf_failed(context))
         solve_system(&s);
-    if (!wf_wait(context))
+    wf_wait(context);
+    const weft_status status = wf_finish_together(context);
+    if (status != WEFT_OK)
         result->reason = WEFT_BREAKDOWN; /* so that a failed call never looks converged */
     result->converged = result->reason == WEFT_CONVERGED;
     result->solve_seconds = wf_seconds() - began;
-    return wf_finish(context);
+    return status;
 }

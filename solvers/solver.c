@@ -48,14 +48,19 @@ weft_status weft_solver_create(weft_matrix *matrix, const char *options, weft_so
     if (made) {
         made->matrix = wf_matrix_retain(matrix);
         made->options = context->options;
-        if (wf_options_for_solver(&made->options, options, &context->failure))
+        wf_options_for_solver(&made->options, options, &context->failure);
+        if (!wf_ranks_same(context, wf_options_fingerprint(&made->options)))
+            wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
+                    "the ranks differ on the solver's options");
+        if (!wf_failed(context))
             set_up(made);
     }
-    if (wf_failed(context))
-        weft_solver_destroy(made);
-    else
+    const weft_status status = wf_finish_together(context);
+    if (status == WEFT_OK)
         *solver = made;
-    return wf_finish(context);
+    else
+        weft_solver_destroy(made);
+    return status;
 }
 
 void weft_solver_destroy(weft_solver *solver)
@@ -77,14 +82,14 @@ weft_status weft_solver_precondition(weft_solver *solver, weft_vector *r, weft_v
 {
     if (!solver)
         return wf_refuse("weft_solver_precondition: solver is NULL");
-    if (r && r == z)
-        return wf_refuse("weft_solver_precondition: r and z are the same vector");
     const weft_matrix *matrix = solver->matrix;
     weft_context *context = matrix->context;
     wf_enter(context);
+    if (r && r == z)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "r and z are the same vector");
     const wf_array *from = wf_vector_adopt(r, "r", context, matrix->type, &matrix->rows);
     wf_array *to = wf_vector_adopt(z, "z", context, matrix->type, &matrix->rows);
-    WF_RECORD(context->now, multiply, wf_variant_of(matrix->type), &matrix->rows.count,
+    WF_RECORD(context->direct, multiply, wf_variant_of(matrix->type), &matrix->rows.count,
               .d = solver->preconditioner.diagonal, .x = from, .y = to);
-    return wf_finish(context);
+    return wf_finish_together(context);
 }

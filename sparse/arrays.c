@@ -1,26 +1,29 @@
 /* Matrices from the caller's CSR or COO arrays: checking them, and dealing rows to the lanes. */
 #include "assembly.h"
+#include "routing.h"
+
+#include <stdlib.h>
 
 /* A row costs a lane about as much in vector operations as this many entries do in products. */
 enum { ROW_WEIGHT = 6 };
 
-static int64_t index_size(const weft_arrays *arrays)
-{
-    return arrays->index_type == WEFT_INT64 ? sizeof(int64_t) : sizeof(int32_t);
-}
-
 /* Invalid starts are forced into range here, and refused when the lanes import them. */
-static int64_t start_of(const weft_arrays *csr, int64_t row, int64_t least)
+static int64_t start_of(weft_context *context, const weft_arrays *csr, int64_t row, int64_t least)
 {
-    const int64_t start = csr->index_type == WEFT_INT64 ? ((const int64_t *)csr->row)[row]
-                                                        : ((const int32_t *)csr->row)[row];
+    union {
+        int32_t narrow;
+        int64_t wide;
+    } given = {.wide = 0};
+    wf_fetch(context, &given, (const char *)csr->row + row * wf_index_size(csr), wf_index_size(csr),
+             csr->memory);
+    const int64_t start = csr->index_type == WEFT_INT64 ? given.wide : given.narrow;
     if (start < least + csr->index_base)
         return least;
     return start - csr->index_base < csr->entries ? start - csr->index_base : csr->entries;
 }
 
-/* Gives the lanes equal work. Several lanes are CPU workers, so `csr` is then in host memory. */
-static wf_layout balance_rows(const weft_context *context, const weft_arrays *csr)
+/* Gives the lanes equal work. */
+static void balance_rows(weft_context *context, const weft_arrays *csr, wf_layout *rows)
 {
     const double work = (double)csr->entries + ROW_WEIGHT * (double)csr->rows;
     wf_extent first = {{0}};
@@ -28,7 +31,7 @@ static wf_layout balance_rows(const weft_context *context, const weft_arrays *cs
         int64_t low = first.of[lane - 1], high = csr->rows;
         while (low < high) {
             const int64_t middle = (low + high) / 2;
-            if ((double)(start_of(csr, middle, 0) + ROW_WEIGHT * middle) <
+            if ((double)(start_of(context, csr, middle, 0) + ROW_WEIGHT * middle) <
                 work * lane / context->lanes)
                 low = middle + 1;
             else
@@ -36,11 +39,11 @@ static wf_layout balance_rows(const weft_context *context, const weft_arrays *cs
         }
         first.of[lane] = low;
     }
-    const wf_layout balanced = wf_layout_from(context, csr->rows, &first);
+    const wf_layout balanced = wf_layout_resplit(context, rows, &first);
     FOR_LANES (lane, context)
         if (balanced.count.of[lane] > WF_MOST_PER_LANE)
-            return wf_layout_even(context, csr->rows);
-    return balanced;
+            return;
+    *rows = balanced;
 }
 
 static const void *advance(const void *array, int64_t bytes)
@@ -51,22 +54,23 @@ static const void *advance(const void *array, int64_t bytes)
 static void assemble_csr(weft_matrix *matrix, const weft_arrays *csr)
 {
     weft_context *context = matrix->context;
-    matrix->rows = balance_rows(context, csr);
-    if (csr->rows == csr->cols)
+    balance_rows(context, csr, &matrix->rows);
+    if (matrix->rows.size == matrix->cols.size)
         matrix->cols = matrix->rows;
 
     weft_arrays piece[WF_MAX_LANES];
     wf_extent origin = {{0}};
     int64_t begin = 0;
     FOR_LANES (lane, context) {
-        const int64_t first = matrix->rows.first.of[lane], rows = matrix->rows.count.of[lane];
+        const int64_t first = matrix->rows.first.of[lane] - matrix->rows.first.of[0];
+        const int64_t rows = matrix->rows.count.of[lane];
         const int64_t end =
-            lane + 1 < context->lanes ? start_of(csr, first + rows, begin) : csr->entries;
+            lane + 1 < context->lanes ? start_of(context, csr, first + rows, begin) : csr->entries;
         piece[lane] = *csr;
         piece[lane].rows = rows;
         piece[lane].entries = end - begin;
-        piece[lane].row = advance(csr->row, first * index_size(csr));
-        piece[lane].column = advance(csr->column, begin * index_size(csr));
+        piece[lane].row = advance(csr->row, first * wf_index_size(csr));
+        piece[lane].column = advance(csr->column, begin * wf_index_size(csr));
         piece[lane].value = advance(csr->value, begin * wf_size_of(csr->type));
         origin.of[lane] = begin;
         begin = end;
@@ -104,7 +108,7 @@ static void assemble_coo(weft_matrix *matrix, const weft_arrays *coo)
                                  .value = wf_array_memory(sorted.value, 0),
                                  .type = coo->type,
                                  .index_type = WEFT_INT64,
-                                 .memory = context->gpu ? WEFT_DEVICE : WEFT_HOST};
+                                 .memory = context->on_gpu ? WEFT_DEVICE : WEFT_HOST};
         assemble_csr(matrix, &csr);
     }
     wf_given_destroy(&sorted);
@@ -113,8 +117,20 @@ static void assemble_coo(weft_matrix *matrix, const weft_arrays *coo)
 weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arrays, bool is_csr)
 {
     weft_matrix *matrix = wf_matrix_create(context, arrays->type, arrays->rows, arrays->cols);
-    if (matrix)
-        (is_csr ? assemble_csr : assemble_coo)(matrix, arrays);
+    if (!matrix)
+        return NULL;
+    /* With no entries the row starts may be left out, and the arrays are then COO just as well. */
+    if (is_csr && arrays->row) {
+        assemble_csr(matrix, arrays);
+    } else if (is_csr || context->ranks == 1) {
+        assemble_coo(matrix, arrays);
+    } else {
+        const weft_arrays own = wf_route_entries(matrix, arrays);
+        assemble_coo(matrix, &own);
+        free((void *)own.row);
+        free((void *)own.column);
+        free((void *)own.value);
+    }
     return matrix;
 }
 
@@ -145,14 +161,16 @@ static weft_status create(const char *call, weft_context *context, const weft_ar
     if (!matrix)
         return wf_refuse("%s: matrix is NULL", call);
     *matrix = NULL;
-    const char *fault = context ? fault_of(arrays, is_csr) : "context is NULL";
-    if (fault)
-        return wf_refuse("%s: %s", call, fault);
+    if (!context)
+        return wf_refuse("%s: context is NULL", call);
 
     wf_enter(context);
-    wf_accept_memory(context, arrays->memory);
-    /* With no entries the row starts may be left out, and the arrays are then COO just as well. */
-    weft_matrix *made = wf_matrix_from_arrays(context, arrays, is_csr && arrays->row);
+    const char *fault = fault_of(arrays, is_csr);
+    weft_matrix *made = NULL;
+    if (fault)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "%s: %s", call, fault);
+    else if (wf_accept_memory(context, arrays->memory))
+        made = wf_matrix_from_arrays(context, arrays, is_csr);
     return wf_matrix_deliver(context, made, matrix);
 }
 

@@ -20,7 +20,7 @@ wf_given wf_given_borrow(weft_context *context, const weft_arrays *piece, bool i
         column[lane] = piece[lane].column;
         value[lane] = piece[lane].value;
     }
-    const int64_t index_size = given.form.wide ? sizeof(int64_t) : sizeof(int32_t);
+    const int64_t index_size = wf_index_size(piece);
     const wf_extent row_count = is_csr ? wf_plus(context, &given.rows, 1) : given.entries;
     given.row = wf_array_borrow(context, &row_count, index_size, row, piece->memory);
     given.column = wf_array_borrow(context, &given.entries, index_size, column, piece->memory);
@@ -41,7 +41,7 @@ bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_
     weft_context *context = matrix->context;
     wf_failure *failure = &context->failure;
     const int base = given->form.base;
-    int64_t rows = 0, entries = 0;
+    int64_t rows = matrix->rows.first.of[0], entries = 0;
     if (!wf_array_read_each(context, on_lanes, NULL, report))
         return false;
     FOR_LANES (lane, context) {
@@ -73,7 +73,8 @@ bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_
 wf_given wf_sort_entries(const weft_matrix *matrix, const wf_given *given, wf_pairs *pairs)
 {
     weft_context *context = matrix->context;
-    const int shift = wf_bits_for(matrix->cols.size), bits = shift + wf_bits_for(matrix->rows.size);
+    const int shift = wf_bits_for(matrix->cols.size),
+              bits = shift + wf_bits_for(matrix->rows.local);
     if (bits > 64)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "a matrix with rows x cols over 2^64 must be given as sorted CSR");
@@ -183,6 +184,8 @@ void wf_assemble_rows(weft_matrix *matrix, wf_given *given)
         if ((int64_t)report[lane].longest_row > matrix->longest_row)
             matrix->longest_row = (int64_t)report[lane].longest_row;
     }
+    largest = (uint64_t)wf_ranks_max(context, (int64_t)largest);
+    matrix->all_entries = wf_ranks_sum(context, wf_total(context, &matrix->entries));
     memcpy(&matrix->largest_value, &largest, sizeof largest);
     if (wf_total(context, &ghost_entries) > 0)
         number_ghosts(matrix, given, &ghost_entries);

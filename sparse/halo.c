@@ -1,58 +1,126 @@
+/* Each lane asks the owner of each of its ghosts for it, on whichever rank that is. A lane's ghosts
+ * are sorted, so those of one owner are adjacent and travel as one transfer. */
 #include "halo.h"
 
 #include <stdlib.h>
 
-/* A lane's ghosts are sorted, so those of one owner are adjacent and travel together. */
-static void list_transfers(wf_halo *halo, const weft_matrix *matrix, const int64_t *ghost)
+typedef struct {
+    int64_t column, ghost; /* global, and the asking lane's number for it */
+    int32_t rank, lane;    /* that ask */
+} request;
+
+typedef struct {
+    const weft_matrix *matrix;
+    wf_halo *halo;
+    int64_t *first; /* column of every lane of every rank */
+    int per_rank;
+    int64_t room; /* for transfers */
+} planner;
+
+static int64_t owner_of(const planner *plan, int64_t column)
 {
-    const wf_layout *cols = &matrix->cols;
-    FOR_LANES (to, matrix->context) {
-        int64_t next = 0;
-        FOR_LANES (from, matrix->context) {
-            const int64_t first = next, end = cols->first.of[from] + cols->count.of[from];
-            while (next < matrix->ghosts.of[to] && ghost[next] < end)
-                next++;
-            if (next > first)
-                halo->transfers[halo->transfer_count++] =
-                    (wf_transfer){from, to, halo->sent.of[from], first, next - first};
-            halo->sent.of[from] += next - first;
-        }
-        ghost += matrix->ghosts.of[to];
-    }
+    return wf_owner_of(plan->first, (int64_t)plan->matrix->context->ranks * plan->per_rank, column);
 }
 
-/* The transfers list the ghosts in their order, which is here turned into the senders'. */
-static void list_indices(const wf_halo *halo, const weft_matrix *matrix, const int64_t *ghost,
-                         int32_t *index)
+/* Adds one value to the last transfer if it `continues` it, else as a new one. */
+static void add_value(planner *plan, wf_transfer value, bool continues)
 {
-    wf_extent before = {{0}};
-    for (int lane = 1; lane < matrix->context->lanes; lane++)
-        before.of[lane] = before.of[lane - 1] + halo->sent.of[lane - 1];
-    for (int64_t t = 0; t < halo->transfer_count; t++) {
-        const wf_transfer transfer = halo->transfers[t];
-        for (int64_t i = 0; i < transfer.count; i++)
-            index[before.of[transfer.from_lane] + transfer.from + i] =
-                (int32_t)(*ghost++ - matrix->cols.first.of[transfer.from_lane]);
+    wf_halo *halo = plan->halo;
+    if (continues) {
+        halo->transfers[halo->transfer_count - 1].count++;
+        return;
+    }
+    if (halo->transfer_count == plan->room) {
+        wf_transfer *more = realloc(halo->transfers, (size_t)(2 * plan->room + 1) * sizeof *more);
+        if (!more) {
+            wf_fail(&plan->matrix->context->failure, WEFT_OUT_OF_MEMORY,
+                    "out of host memory for a halo");
+            return;
+        }
+        halo->transfers = more;
+        plan->room = 2 * plan->room + 1;
+    }
+    halo->transfers[halo->transfer_count++] = value;
+}
+
+/* Writes the requests in the order of the ranks that they go to, and lists what will come back. */
+static void ask(planner *plan, const int64_t *ghost, request *requests, int64_t *count_to,
+                int64_t *next)
+{
+    weft_context *context = plan->matrix->context;
+    const wf_extent *ghosts = &plan->matrix->ghosts;
+    const int64_t total = wf_total(context, ghosts);
+    for (int64_t i = 0; i < total; i++)
+        count_to[owner_of(plan, ghost[i]) / plan->per_rank]++;
+    for (int rank = 1; rank < context->ranks; rank++)
+        next[rank] = next[rank - 1] + count_to[rank - 1];
+
+    FOR_LANES (lane, context)
+        for (int64_t i = 0, last_owner = -1; i < ghosts->of[lane] && !wf_failed(context);
+             i++, ghost++) {
+            const int64_t owner = owner_of(plan, *ghost);
+            const int rank = (int)(owner / plan->per_rank);
+            requests[next[rank]++] = (request){*ghost, i, context->rank, lane};
+            if (rank != context->rank)
+                add_value(plan, (wf_transfer){WF_REMOTE, lane, 0, i, 1, rank}, owner == last_owner);
+            last_owner = owner;
+        }
+}
+
+static int lane_of(const planner *plan, const request *asked)
+{
+    return (int)(owner_of(plan, asked->column) % plan->per_rank);
+}
+
+/* Lists what this rank's lanes pack and send. */
+static void answer(planner *plan, const request *asked, int64_t count, int32_t *index)
+{
+    weft_context *context = plan->matrix->context;
+    wf_extent *sent = &plan->halo->sent, next = {{0}};
+    for (int64_t i = 0; i < count && !wf_failed(context); i++) {
+        const request *now = &asked[i];
+        const int from = lane_of(plan, now),
+                  to = now->rank == context->rank ? now->lane : WF_REMOTE;
+        const bool continues = i > 0 && now[-1].rank == now->rank && now[-1].lane == now->lane &&
+                               lane_of(plan, now - 1) == from;
+        add_value(plan, (wf_transfer){from, to, sent->of[from]++, now->ghost, 1, now->rank},
+                  continues);
+    }
+    for (int lane = 1; lane < context->lanes; lane++)
+        next.of[lane] = next.of[lane - 1] + sent->of[lane - 1];
+    for (int64_t i = 0; i < count && !wf_failed(context); i++) {
+        const int from = lane_of(plan, &asked[i]);
+        index[next.of[from]++] = (int32_t)(asked[i].column - plan->matrix->cols.first.of[from]);
     }
 }
 
 void wf_halo_plan(wf_halo *halo, const weft_matrix *matrix)
 {
     weft_context *context = matrix->context;
+    wf_failure *failure = &context->failure;
     const int64_t ghosts = wf_total(context, &matrix->ghosts);
-    if (ghosts == 0)
+    if (wf_ranks_max(context, ghosts) == 0)
         return;
-    int64_t *ghost = wf_allocate(&context->failure, ghosts, sizeof *ghost);
-    int32_t *index = wf_allocate(&context->failure, ghosts, sizeof *index);
-    halo->transfers = wf_allocate(&context->failure, (int64_t)context->lanes * context->lanes,
-                                  sizeof(wf_transfer));
-    if (wf_array_read_all(context, matrix->ghost, &matrix->ghosts, ghost)) {
-        list_transfers(halo, matrix, ghost);
-        list_indices(halo, matrix, ghost, index);
-        halo->index = wf_array_of(context, &halo->sent, sizeof *index, index);
-    }
+    planner plan = {.matrix = matrix, .halo = halo};
+    plan.first = wf_layout_gather(context, &matrix->cols, &plan.per_rank);
+    int64_t *ghost = wf_allocate(failure, ghosts, sizeof *ghost);
+    int64_t *count_to = wf_allocate(failure, 2 * (int64_t)context->ranks, sizeof *count_to);
+    request *requests = wf_allocate(failure, ghosts, sizeof *requests);
+    if (wf_array_read_all(context, matrix->ghost, &matrix->ghosts, ghost))
+        ask(&plan, ghost, requests, count_to, count_to + context->ranks);
     free(ghost);
+
+    int64_t count = 0;
+    request *asked = wf_ranks_route(context, requests, count_to, sizeof *requests, &count);
+    free(requests);
+    int32_t *index = wf_allocate(failure, count, sizeof *index);
+    if (asked && index)
+        answer(&plan, asked, count, index);
+    halo->index = wf_array_of(context, &halo->sent, sizeof *index, index);
     free(index);
+    free(asked);
+    free(count_to);
+    free(plan.first);
 }
 
 void wf_halo_destroy(wf_halo *halo)

@@ -2,21 +2,29 @@
 #pragma once
 
 #include "extent.h"
+#include "ranks.h"
 
 /* A lane numbers its rows, and its columns with its ghosts, in 32 bits. */
 enum { WF_MOST_PER_LANE = INT32_MAX };
 
 typedef struct {
-    int64_t size;
-    wf_extent first, count;
+    int64_t size, local;    /* over all ranks, and on this one */
+    wf_extent first, count; /* of this rank's lanes; `first` counts over all ranks */
 } wf_layout;
 
-/* Fails if the lanes cannot number `size` of `what`. */
-bool wf_check_size(weft_context *context, int64_t size, const char *what);
+/* Collective. Splits this rank's `local` of `what` evenly; fails if its lanes cannot number them.
+ */
+wf_layout wf_layout_even(weft_context *context, int64_t local, const char *what);
 
-wf_layout wf_layout_even(const weft_context *context, int64_t size);
-
-/* Each lane's range ends where the next one's starts. */
-wf_layout wf_layout_from(const weft_context *context, int64_t size, const wf_extent *first);
+/* The same rank's range, with lanes that start at `first` within it. */
+wf_layout wf_layout_resplit(const weft_context *context, const wf_layout *layout,
+                            const wf_extent *first);
 
 bool wf_layout_equal(const weft_context *context, const wf_layout *a, const wf_layout *b);
+
+/* Collective. Where each lane of each rank starts, for free(). Ranks with fewer than `*per_rank`
+ * lanes are filled up with empty ones. */
+int64_t *wf_layout_gather(weft_context *context, const wf_layout *layout, int *per_rank);
+
+/* Of `count` ranges that start at `first`, the one that holds `index`. */
+int64_t wf_owner_of(const int64_t *first, int64_t count, int64_t index);

@@ -1,27 +1,39 @@
 /* A matrix's life, and what can be read from it. */
 #include "matrix.h"
 
-#include "files/files.h"
 #include "formats/storage.h"
 
 #include <stdlib.h>
+
+/* A square matrix's columns are split as its rows are, and any other's evenly. */
+static wf_layout split_columns(weft_context *context, const wf_layout *rows, int64_t cols)
+{
+    if (cols == rows->size)
+        return *rows;
+    const int64_t share = cols / context->ranks + (context->rank < cols % context->ranks);
+    return wf_layout_even(context, cols < 0 ? cols : share, "cols");
+}
 
 weft_matrix *wf_matrix_create(weft_context *context, weft_type type, int64_t rows, int64_t cols)
 {
     if (!wf_is_type(type))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the matrix's type is not a weft_type");
-    if (!wf_check_size(context, rows, "rows") || !wf_check_size(context, cols, "cols") ||
-        wf_failed(context))
+    if (!wf_ranks_same(context, cols) || !wf_ranks_same(context, type))
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
+                "the ranks differ on the matrix's cols or type");
+    weft_matrix *matrix =
+        wf_failed(context) ? NULL : wf_allocate(&context->failure, 1, sizeof *matrix);
+    if (!matrix)
         return NULL;
-    weft_matrix *matrix = wf_allocate(&context->failure, 1, sizeof *matrix);
-    if (matrix) {
-        matrix->context = wf_context_retain(context);
-        matrix->references = 1;
-        matrix->type = type;
-        matrix->rows = wf_layout_even(context, rows);
-        matrix->cols = wf_layout_even(context, cols);
-    }
-    return matrix;
+    matrix->context = wf_context_retain(context);
+    matrix->references = 1;
+    matrix->type = type;
+    matrix->rows = wf_layout_even(context, rows, "rows");
+    matrix->cols = split_columns(context, &matrix->rows, cols);
+    if (!wf_failed(context))
+        return matrix;
+    weft_matrix_destroy(matrix);
+    return NULL;
 }
 
 weft_matrix *wf_matrix_retain(weft_matrix *matrix)
@@ -32,11 +44,13 @@ weft_matrix *wf_matrix_retain(weft_matrix *matrix)
 
 weft_status wf_matrix_deliver(weft_context *context, weft_matrix *made, weft_matrix **matrix)
 {
-    if (wf_wait(context))
+    wf_wait(context);
+    const weft_status status = wf_finish_together(context);
+    if (status == WEFT_OK)
         *matrix = made;
     else
         weft_matrix_destroy(made);
-    return wf_finish(context);
+    return status;
 }
 
 void weft_matrix_destroy(weft_matrix *matrix)
@@ -76,6 +90,24 @@ static wf_asymmetry hash_asymmetry(const weft_matrix *matrix)
     return total;
 }
 
+/* Whether the ranks' parts add up to 0 modulo 2^64. The halves are summed apart, as a signed sum
+ * must not overflow. */
+static bool cancels(weft_context *context, uint64_t part)
+{
+    const uint64_t low = (uint64_t)wf_ranks_sum(context, (int64_t)(part & UINT32_MAX));
+    const uint64_t high = (uint64_t)wf_ranks_sum(context, (int64_t)(part >> 32));
+    return low + (high << 32) == 0;
+}
+
+weft_status weft_matrix_get_local_size(const weft_matrix *matrix, int64_t *rows, int64_t *cols)
+{
+    if (!matrix || !rows || !cols)
+        return wf_refuse("weft_matrix_get_local_size: an argument is NULL");
+    *rows = matrix->rows.local;
+    *cols = matrix->cols.local;
+    return WEFT_OK;
+}
+
 weft_status weft_matrix_get_info(weft_matrix *matrix, weft_matrix_info *info)
 {
     if (!matrix || !info)
@@ -84,18 +116,22 @@ weft_status weft_matrix_get_info(weft_matrix *matrix, weft_matrix_info *info)
     wf_enter(context);
     *info = (weft_matrix_info){.rows = matrix->rows.size,
                                .cols = matrix->cols.size,
-                               .entries = wf_total(context, &matrix->entries),
-                               .type = matrix->type};
+                               .entries = matrix->all_entries,
+                               .type = matrix->type,
+                               .first_row = matrix->rows.first.of[0],
+                               .local_rows = matrix->rows.local,
+                               .local_cols = matrix->cols.local,
+                               .local_entries = wf_total(context, &matrix->entries)};
     wf_array *record = wf_array_record(context, sizeof(wf_measure));
     info->frobenius =
         wf_measure_of(context, matrix->type, &matrix->entries, matrix->value, NULL, record).norm;
     wf_array_destroy(record);
     if (info->rows == info->cols) {
         const wf_asymmetry asymmetry = hash_asymmetry(matrix);
-        info->symmetric = asymmetry.transpose == 0;
-        info->hermitian = asymmetry.adjoint == 0;
+        info->symmetric = cancels(context, asymmetry.transpose);
+        info->hermitian = cancels(context, asymmetry.adjoint);
     }
-    return wf_finish(context);
+    return wf_finish_together(context);
 }
 
 static void export_csr(const weft_matrix *matrix, int64_t *row_start, int64_t *column, void *value)
@@ -114,10 +150,10 @@ static void export_csr(const weft_matrix *matrix, int64_t *row_start, int64_t *c
     int64_t before = 0;
     FOR_LANES (lane, context) {
         for (int64_t i = 0; i < matrix->rows.count.of[lane]; i++)
-            row_start[matrix->rows.first.of[lane] + i] += before;
+            *row_start++ += before;
         before += matrix->entries.of[lane];
     }
-    row_start[matrix->rows.size] = before;
+    *row_start = before;
 }
 
 weft_status weft_matrix_get_csr(weft_matrix *matrix, int64_t *row_start, int64_t *column,
@@ -130,33 +166,4 @@ weft_status weft_matrix_get_csr(weft_matrix *matrix, int64_t *row_start, int64_t
     wf_enter(matrix->context);
     export_csr(matrix, row_start, column, value);
     return wf_finish(matrix->context);
-}
-
-weft_status weft_matrix_write(weft_matrix *matrix, const char *path)
-{
-    if (!matrix || !path)
-        return wf_refuse("weft_matrix_write: %s is NULL", matrix ? "path" : "matrix");
-    weft_context *context = matrix->context;
-    const int64_t rows = matrix->rows.size, entries = wf_total(context, &matrix->entries);
-    int64_t *start = wf_allocate(&context->failure, rows + 1, sizeof *start);
-    int64_t *column = wf_allocate(&context->failure, entries, sizeof *column);
-    void *value = wf_allocate(&context->failure, entries, wf_size_of(matrix->type));
-    wf_enter(context);
-    export_csr(matrix, start, column, value);
-    wf_leave(context);
-    if (!wf_failed(context)) {
-        const weft_arrays csr = {.rows = rows,
-                                 .cols = matrix->cols.size,
-                                 .entries = entries,
-                                 .row = start,
-                                 .column = column,
-                                 .value = value,
-                                 .type = matrix->type,
-                                 .index_type = WEFT_INT64};
-        wf_file_write_matrix(path, &csr, &context->failure);
-    }
-    free(start);
-    free(column);
-    free(value);
-    return wf_report(&context->failure);
 }

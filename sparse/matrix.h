@@ -12,14 +12,16 @@ struct weft_matrix {
     /* Columns are numbered as kernels/ops/import.h says; `ghost` has the ghosts' global numbers. */
     wf_extent entries, ghosts;
     wf_array *start, *column, *value, *ghost;
-    int64_t longest_row;
-    double largest_value; /* of real and imaginary parts */
+    int64_t longest_row;  /* on this rank */
+    int64_t all_entries;  /* over all ranks */
+    double largest_value; /* of real and imaginary parts, over all ranks */
 
     struct wf_storage *storage;
     double setup_seconds; /* spent on it since its CSR arrays reached the lanes */
 };
 
-/* A matrix with no layout and no entries yet. NULL if the sizes or the type are invalid. */
+/* Collective. A matrix with `rows` on this rank, and no entries yet. NULL if the sizes or the type
+ * are invalid. */
 weft_matrix *wf_matrix_create(weft_context *context, weft_type type, int64_t rows, int64_t cols);
 weft_matrix *wf_matrix_retain(weft_matrix *matrix);
 

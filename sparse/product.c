@@ -16,6 +16,8 @@ void wf_operator_add_buffers(wf_operator *a)
     if (storage->halo.index) {
         a->sent = wf_array_create(context, &storage->halo.sent, wf_size_of(a->type));
         a->ghost = wf_array_create(context, &a->matrix->ghosts, wf_size_of(a->type));
+        a->exchange = wf_exchange_create(context, a->sent, a->ghost, storage->halo.transfers,
+                                         storage->halo.transfer_count);
     }
     if (storage->remainder.has_segments)
         a->segment_sum =
@@ -46,6 +48,7 @@ wf_operator wf_operator_narrow(const wf_operator *exact, double factor)
 
 void wf_operator_destroy(wf_operator *a)
 {
+    wf_exchange_destroy(a->exchange);
     wf_array_destroy(a->main);
     wf_array_destroy(a->remainder);
     wf_array_destroy(a->sent);
@@ -53,7 +56,7 @@ void wf_operator_destroy(wf_operator *a)
     wf_array_destroy(a->segment_sum);
 }
 
-/* The halo is packed first and fetched last, so that the main part hides the wait for it. */
+/* The main part needs no ghosts, and runs while they travel. */
 void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product)
 {
     if (!a)
@@ -65,12 +68,12 @@ void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product
     if (halo->index)
         WF_RECORD(graph, gather, wf_variant_of(a->type), &halo->sent, .index = halo->index,
                   .x = product.x, .y = a->sent);
+    wf_graph_begin_exchange(graph, a->exchange);
     if (storage->diagonals.survey)
         wf_diagonals_multiply(graph, &storage->diagonals, a, &product, first);
     else
         wf_slices_multiply(graph, &storage->slices, a, &product, first);
-    if (halo->index)
-        wf_graph_exchange(graph, a->sent, a->ghost, halo->transfers, halo->transfer_count);
+    wf_graph_end_exchange(graph, a->exchange);
     if (a->remainder)
         wf_remainder_multiply(graph, &storage->remainder, a, &product, last);
 }
@@ -80,18 +83,18 @@ weft_status weft_matrix_multiply_complex(weft_matrix *matrix, weft_complex alpha
 {
     if (!matrix)
         return wf_refuse("weft_matrix_multiply: matrix is NULL");
-    if (x && x == y)
-        return wf_refuse("weft_matrix_multiply: x and y are the same vector");
-    if (!wf_is_complex(matrix->type) && (alpha.im != 0 || beta.im != 0))
-        return wf_refuse("weft_matrix_multiply: a real matrix needs a real alpha and beta");
     weft_context *context = matrix->context;
     wf_enter(context);
+    if (x && x == y)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "x and y are the same vector");
+    if (!wf_is_complex(matrix->type) && (alpha.im != 0 || beta.im != 0))
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "a real matrix needs a real alpha and beta");
     wf_product product = {.alpha = {alpha.re, alpha.im}, .beta = {beta.re, beta.im}};
     product.x = wf_vector_adopt(x, "x", context, matrix->type, &matrix->cols);
     product.y = wf_vector_adopt(y, "y", context, matrix->type, &matrix->rows);
     if (!wf_failed(context))
-        wf_record_product(context->now, wf_exact_operator(matrix), product);
-    return wf_finish(context);
+        wf_record_product(context->direct, wf_exact_operator(matrix), product);
+    return wf_finish_together(context);
 }
 
 weft_status weft_matrix_multiply(weft_matrix *matrix, double alpha, weft_vector *x, double beta,

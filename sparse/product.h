@@ -9,6 +9,7 @@ typedef struct {
     weft_type type;
     wf_array *main, *remainder;
     wf_array *sent, *ghost, *segment_sum;
+    wf_exchange *exchange; /* from `sent` to `ghost` */
 } wf_operator;
 
 /* y = alpha A x + beta y. If `w` is given, `dots` (two wf_number) gets w^H y and y^H y. */

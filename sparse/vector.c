@@ -1,7 +1,5 @@
 #include "vector.h"
 
-#include "files/files.h"
-
 #include <stdlib.h>
 
 weft_status weft_vector_create(weft_context *context, weft_type type, int64_t size,
@@ -12,23 +10,21 @@ weft_status weft_vector_create(weft_context *context, weft_type type, int64_t si
     *vector = NULL;
     if (!context)
         return wf_refuse("weft_vector_create: context is NULL");
-    if (!wf_is_type(type))
-        return wf_refuse("weft_vector_create: type is not a weft_type");
 
     wf_enter(context);
-    weft_vector *made = NULL;
-    if (wf_check_size(context, size, "the vector's size"))
-        made = wf_allocate(&context->failure, 1, sizeof *made);
-    if (made) {
-        *made =
-            (weft_vector){wf_context_retain(context), type, wf_layout_even(context, size), NULL};
-        made->values = wf_array_zeros(context, &made->layout.count, wf_size_of(type));
-    }
-    if (wf_failed(context))
-        weft_vector_destroy(made);
-    else
+    if (!wf_is_type(type))
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the vector's type is not a weft_type");
+    const wf_layout layout = wf_layout_even(context, size, "the vector's size");
+    weft_vector *made = wf_allocate(&context->failure, 1, sizeof *made);
+    if (made)
+        *made = (weft_vector){wf_context_retain(context), type, layout,
+                              wf_array_zeros(context, &layout.count, wf_size_of(type))};
+    const weft_status status = wf_finish_together(context);
+    if (status == WEFT_OK)
         *vector = made;
-    return wf_finish(context);
+    else
+        weft_vector_destroy(made);
+    return status;
 }
 
 void weft_vector_destroy(weft_vector *vector)
@@ -54,7 +50,7 @@ weft_status weft_vector_fill(weft_vector *vector, double value)
 
 weft_status weft_vector_set(weft_vector *vector, const void *values, weft_memory memory)
 {
-    if (!vector || (!values && vector->layout.size > 0))
+    if (!vector || (!values && vector->layout.local > 0))
         return wf_refuse("weft_vector_set: %s is NULL", vector ? "values" : "vector");
     wf_enter(vector->context);
     if (wf_accept_memory(vector->context, memory))
@@ -64,27 +60,12 @@ weft_status weft_vector_set(weft_vector *vector, const void *values, weft_memory
 
 weft_status weft_vector_get(weft_vector *vector, void *values, weft_memory memory)
 {
-    if (!vector || (!values && vector->layout.size > 0))
+    if (!vector || (!values && vector->layout.local > 0))
         return wf_refuse("weft_vector_get: %s is NULL", vector ? "values" : "vector");
     wf_enter(vector->context);
     if (wf_accept_memory(vector->context, memory))
         wf_array_read_all(vector->context, vector->values, &vector->layout.count, values);
     return wf_finish(vector->context);
-}
-
-weft_status weft_vector_write(weft_vector *vector, const char *path)
-{
-    if (!vector || !path)
-        return wf_refuse("weft_vector_write: %s is NULL", vector ? "path" : "vector");
-    weft_context *context = vector->context;
-    wf_enter(context);
-    void *values = wf_allocate(&context->failure, vector->layout.size, wf_size_of(vector->type));
-    wf_array_read_all(context, vector->values, &vector->layout.count, values);
-    wf_leave(context);
-    if (!wf_failed(context))
-        wf_file_write_vector(path, vector->type, vector->layout.size, values, &context->failure);
-    free(values);
-    return wf_report(&context->failure);
 }
 
 static int64_t end_of(const wf_layout *layout, int lane)
@@ -98,15 +79,15 @@ static void move_to(weft_vector *vector, const wf_layout *layout)
     const wf_layout *old = &vector->layout;
     wf_transfer transfers[2 * WF_MAX_LANES];
     int count = 0, from = 0, to = 0;
-    for (int64_t at = 0; at < layout->size;) {
+    for (int64_t at = layout->first.of[0]; at < layout->first.of[0] + layout->local;) {
         while (end_of(old, from) <= at)
             from++;
         while (end_of(layout, to) <= at)
             to++;
         const int64_t end =
             end_of(old, from) < end_of(layout, to) ? end_of(old, from) : end_of(layout, to);
-        transfers[count++] =
-            (wf_transfer){from, to, at - old->first.of[from], at - layout->first.of[to], end - at};
+        transfers[count++] = (wf_transfer){
+            from, to, at - old->first.of[from], at - layout->first.of[to], end - at, 0};
         at = end;
     }
 
@@ -121,6 +102,20 @@ static void move_to(weft_vector *vector, const wf_layout *layout)
     vector->layout = *layout;
 }
 
+static void refuse_size(const weft_vector *vector, const char *name, const wf_layout *wanted)
+{
+    weft_context *context = vector->context;
+    const wf_layout *has = &vector->layout;
+    if (has->size != wanted->size)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
+                "vector %s has %lld values; the matrix needs %lld", name, (long long)has->size,
+                (long long)wanted->size);
+    else
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
+                "vector %s is not split over the ranks as the matrix is, on rank %d", name,
+                context->rank);
+}
+
 wf_array *wf_vector_adopt(weft_vector *vector, const char *name, weft_context *context,
                           weft_type type, const wf_layout *layout)
 {
@@ -131,9 +126,9 @@ wf_array *wf_vector_adopt(weft_vector *vector, const char *name, weft_context *c
         wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s belongs to another context", name);
     else if (vector->type != type)
         wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is not of the matrix's type", name);
-    else if (vector->layout.size != layout->size)
-        wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s has %lld values; the matrix needs %lld",
-                name, (long long)vector->layout.size, (long long)layout->size);
+    else if (vector->layout.local != layout->local || vector->layout.size != layout->size ||
+             vector->layout.first.of[0] != layout->first.of[0])
+        refuse_size(vector, name, layout);
     else if (!wf_layout_equal(context, &vector->layout, layout))
         move_to(vector, layout);
     return vector && !wf_failed(context) ? vector->values : NULL;

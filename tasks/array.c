@@ -50,6 +50,7 @@ static void allocate_on_cpu(weft_context *context, int lane, size_t bytes, piece
     }
     if (is_large) {
         (void)madvise(made->allocation, bytes, MADV_HUGEPAGE);
+        wf_crew_wake(context);
         wf_workers_bind_memory(lane, made->allocation, bytes);
     }
     made->memory = (char *)made->allocation + stagger;
@@ -67,7 +68,7 @@ static void allocate_piece(wf_array *array, int lane, int64_t count)
     /* Whole lines, so that no two lanes share one and `clear` can work on words. */
     const int64_t bytes = (count * array->size / LINE + 1) * LINE;
     if (WF_HAS_GPU(context))
-        made->memory = made->allocation = wf_gpu_allocate(context->gpu, (size_t)bytes);
+        made->memory = made->allocation = wf_gpu_allocate(context->gpu[lane], (size_t)bytes);
     else
         allocate_on_cpu(context, lane, (size_t)bytes, made);
     if (!made->memory)
@@ -78,11 +79,11 @@ static void allocate_piece(wf_array *array, int lane, int64_t count)
         context->peak_bytes = context->bytes;
 }
 
-static bool copy(weft_context *context, void *to, const void *from, int64_t bytes)
+static bool copy(weft_context *context, int lane, void *to, const void *from, int64_t bytes)
 {
     wf_crew_wait(context);
     if (WF_HAS_GPU(context))
-        wf_gpu_copy(context->gpu, to, from, (size_t)bytes);
+        wf_gpu_copy(context->gpu[lane], to, from, (size_t)bytes);
     else
         memcpy(to, from, (size_t)bytes);
     return wf_wait(context);
@@ -133,7 +134,10 @@ wf_array *wf_array_of(weft_context *context, const wf_extent *count, int64_t siz
 wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t size,
                           const void *const *piece_of, weft_memory memory)
 {
-    const bool is_reachable = (memory == WEFT_DEVICE) == WF_HAS_GPU(context);
+    const bool is_reachable = WF_HAS_GPU(context)
+                                  ? memory == WEFT_DEVICE && context->lanes == 1 &&
+                                        wf_gpu_device(context->gpu[0]) == context->callers_device
+                                  : memory == WEFT_HOST;
     wf_array *array = describe(context, size);
     for (int lane = 0; array && lane < context->lanes; lane++) {
         if (is_reachable && count->of[lane] > 0) {
@@ -143,7 +147,8 @@ wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t
         } else {
             allocate_piece(array, lane, count->of[lane]);
             if (count->of[lane] > 0 && !wf_failed(context))
-                copy(context, array->pieces[lane].memory, piece_of[lane], count->of[lane] * size);
+                copy(context, lane, array->pieces[lane].memory, piece_of[lane],
+                     count->of[lane] * size);
         }
     }
     return unless_failed(array);
@@ -165,6 +170,7 @@ void wf_array_destroy(wf_array *array)
     if (!array)
         return;
     weft_context *context = array->context;
+    wf_crew_wake(context);
     FOR_LANES (lane, context) {
         piece *gone = &array->pieces[lane];
         wf_handle_unregister(&gone->handle);
@@ -172,7 +178,7 @@ void wf_array_destroy(wf_array *array)
             continue;
         context->bytes -= (int64_t)gone->handle.bytes;
         if (WF_HAS_GPU(context))
-            wf_gpu_free(context->gpu, gone->allocation);
+            wf_gpu_free(context->gpu[lane], gone->allocation);
         else
             free(gone->allocation);
     }
@@ -186,7 +192,7 @@ bool wf_array_read_all(weft_context *context, const wf_array *array, const wf_ex
     for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++) {
         const int64_t bytes = count->of[lane] * array->size;
         if (bytes > 0)
-            copy(context, (char *)to + done, array->pieces[lane].memory, bytes);
+            copy(context, lane, (char *)to + done, array->pieces[lane].memory, bytes);
         done += bytes;
     }
     return !wf_failed(context);
@@ -199,7 +205,7 @@ bool wf_array_write_all(weft_context *context, wf_array *array, const wf_extent 
     for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++) {
         const int64_t bytes = count->of[lane] * array->size;
         if (bytes > 0)
-            copy(context, array->pieces[lane].memory, (const char *)from + done, bytes);
+            copy(context, lane, array->pieces[lane].memory, (const char *)from + done, bytes);
         done += bytes;
     }
     return !wf_failed(context);
@@ -209,14 +215,14 @@ bool wf_array_read_each(weft_context *context, const wf_array *array, const wf_e
                         void *to)
 {
     for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++)
-        copy(context, (char *)to + lane * array->size,
+        copy(context, lane, (char *)to + lane * array->size,
              array->pieces[lane].memory + (index ? index->of[lane] : 0) * array->size, array->size);
     return !wf_failed(context);
 }
 
 bool wf_array_peek(weft_context *context, const wf_array *array, int64_t bytes, void *to)
 {
-    return !wf_failed(context) && copy(context, to, array->pieces[0].memory, bytes);
+    return !wf_failed(context) && copy(context, 0, to, array->pieces[0].memory, bytes);
 }
 
 int64_t wf_array_element_size(const wf_array *array)

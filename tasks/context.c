@@ -1,10 +1,14 @@
 #include "context.h"
 
 #include "crew.h"
+#include "devices.h"
 #include "gpu.h"
 #include "graph.h"
 
+#include <weft/weft_mpi.h>
+
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 const char *weft_version(void)
@@ -19,46 +23,64 @@ double wf_seconds(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
-static bool choose_device(weft_context *context)
+static void start(weft_context *context, MPI_Comm communicator, const char *options)
 {
-    const wf_options *options = &context->options;
-    if (wf_chose(options->device, "cpu"))
-        return true;
 #ifdef WF_GPU
-    const char *absence = wf_gpu_absence();
-    if (!absence) {
-        context->gpu = wf_gpu_open(&context->failure);
-        return context->gpu;
-    }
+    const bool may_use_gpu =
+        wf_options_for_context(&context->options, options, &context->failure) &&
+        !wf_chose(context->options.device, "cpu");
+    context->callers_device = may_use_gpu ? wf_gpu_current() : 0;
 #else
-    const char *absence = "Weft was built against a StarPU with no GPU driver";
+    wf_options_for_context(&context->options, options, &context->failure);
 #endif
-    return (wf_chose(options->device, "auto") && options->gpus == 0) ||
-           wf_fail(&context->failure, WEFT_SYSTEM_FAILURE, "there is no GPU to use: %s", absence);
+    const wf_neighbours neighbours =
+        wf_communicator_open(context, communicator, context->callers_device);
+    if (!wf_failed(context) && wf_devices_open(context, &neighbours))
+        wf_crew_hire(context, neighbours.sharing_cores);
+    wf_communicator_count_lanes(context);
+    wf_graphs_open(context);
+    if (!wf_ranks_same(context, context->on_gpu))
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
+                "some ranks would run on a GPU and some on the CPU: set the option device");
+}
+
+static weft_status create(MPI_Comm communicator, const char *options, weft_context **context)
+{
+    wf_failure failure = {0};
+    weft_context *made = *context = wf_allocate(&failure, 1, sizeof *made);
+    if (!made)
+        return wf_report(&failure);
+    made->references = made->ranks = made->depth = 1;
+    start(made, communicator, options);
+    const weft_status status = wf_finish_together(made);
+    if (status != WEFT_OK) {
+        weft_context_destroy(made);
+        *context = NULL;
+    }
+    return status;
 }
 
 weft_status weft_context_create(const char *options, weft_context **context)
 {
     if (!context)
         return wf_refuse("weft_context_create: context is NULL");
-    wf_failure failure = {0};
-    weft_context *made = *context = wf_allocate(&failure, 1, sizeof *made);
-    if (!made)
-        return wf_report(&failure);
+    return create(MPI_COMM_NULL, options, context);
+}
 
-    made->references = 1;
-    if (wf_options_for_context(&made->options, options, &made->failure) && choose_device(made) &&
-        wf_crew_hire(made)) {
-        wf_enter(made);
-        made->now = wf_graph_create_eager(made);
-        wf_leave(made);
-    }
-    const weft_status status = wf_report(&made->failure);
-    if (status != WEFT_OK) {
-        weft_context_destroy(made);
-        *context = NULL;
-    }
-    return status;
+weft_status weft_context_create_mpi(MPI_Comm communicator, const char *options,
+                                    weft_context **context)
+{
+    if (!context)
+        return wf_refuse("weft_context_create_mpi: context is NULL");
+    *context = NULL;
+    int has_begun = 0, has_ended = 0, is_inter = 0;
+    MPI_Initialized(&has_begun);
+    MPI_Finalized(&has_ended);
+    if (!has_begun || has_ended)
+        return wf_refuse("weft_context_create_mpi: MPI is not running");
+    if (communicator == MPI_COMM_NULL || MPI_Comm_test_inter(communicator, &is_inter) || is_inter)
+        return wf_refuse("weft_context_create_mpi: communicator is not an intracommunicator");
+    return create(communicator, options, context);
 }
 
 weft_context *wf_context_retain(weft_context *context)
@@ -71,14 +93,15 @@ void weft_context_destroy(weft_context *context)
 {
     if (!context || --context->references > 0)
         return;
+    wf_enter(context);
     if (context->crew) {
-        wf_enter(context);
-        wf_graph_destroy(context->now);
-        wf_leave(context);
+        wf_graphs_close(context);
         wf_crew_dismiss(context);
     }
-    if (WF_HAS_GPU(context))
-        wf_gpu_close(context->gpu);
+    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
+        wf_gpu_close(context->gpu[lane]);
+    wf_leave(context);
+    wf_communicator_close(context);
     free(context);
 }
 
@@ -86,12 +109,14 @@ weft_status weft_context_get_info(const weft_context *context, weft_context_info
 {
     if (!context || !info)
         return wf_refuse("weft_context_get_info: %s is NULL", context ? "info" : "context");
-    *info =
-        (weft_context_info){.on_gpu = WF_HAS_GPU(context),
-                            .device_name = WF_HAS_GPU(context) ? wf_gpu_name(context->gpu) : "CPU",
-                            .lanes = context->lanes,
-                            .bytes = context->bytes,
-                            .peak_bytes = context->peak_bytes};
+    *info = (weft_context_info){.on_gpu = WF_HAS_GPU(context),
+                                .device_name =
+                                    WF_HAS_GPU(context) ? wf_gpu_name(context->gpu[0]) : "CPU",
+                                .lanes = context->lanes,
+                                .rank = context->rank,
+                                .ranks = context->ranks,
+                                .bytes = context->bytes,
+                                .peak_bytes = context->peak_bytes};
     return WEFT_OK;
 }
 
@@ -106,11 +131,8 @@ weft_status weft_context_wait(weft_context *context)
 
 void wf_enter(weft_context *context)
 {
-    if (context->depth++ > 0)
-        return;
-    wf_workers_hold();
-    if (WF_HAS_GPU(context))
-        wf_gpu_enter(context->gpu);
+    if (context->depth++ == 0 && WF_HAS_GPU(context))
+        context->callers_device = wf_gpu_current();
 }
 
 void wf_leave(weft_context *context)
@@ -118,32 +140,54 @@ void wf_leave(weft_context *context)
     if (--context->depth > 0)
         return;
     if (WF_HAS_GPU(context))
-        wf_gpu_leave(context->gpu);
-    wf_workers_release();
+        wf_gpu_restore(context->callers_device);
+    if (context->crew)
+        wf_crew_rest(context);
 }
 
 weft_status wf_finish(weft_context *context)
 {
-    if (wf_failed(context))
+    if (wf_failed(context) && context->crew)
         wf_wait(context); /* so that no task latches the same failure for the next call */
     wf_leave(context);
+    context->has_agreed_on_failure = false;
     return wf_report(&context->failure);
+}
+
+weft_status wf_finish_together(weft_context *context)
+{
+    if (!wf_agree(context))
+        return wf_finish(context);
+    wf_leave(context); /* a task that fails from here on is the next call's to report */
+    return WEFT_OK;
 }
 
 bool wf_wait(weft_context *context)
 {
     wf_crew_wait(context);
-    if (WF_HAS_GPU(context))
-        wf_gpu_wait(context->gpu);
+    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
+        wf_gpu_wait(context->gpu[lane]);
     return !wf_failed(context);
 }
 
 bool wf_accept_memory(weft_context *context, weft_memory memory)
 {
-    if (memory == WEFT_DEVICE && WF_HAS_GPU(context))
-        wf_gpu_wait_for_caller(context->gpu);
-    else if (memory != WEFT_HOST)
+    if (memory == WEFT_DEVICE && WF_HAS_GPU(context)) {
+        wf_gpu_restore(context->callers_device);
+        wf_gpu_wait_for_caller(context->gpu[0]);
+    } else if (memory != WEFT_HOST) {
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "memory must be WEFT_HOST, or WEFT_DEVICE in a context that runs on a GPU");
+    }
     return !wf_failed(context);
+}
+
+void wf_fetch(weft_context *context, void *to, const void *from, int64_t bytes, weft_memory memory)
+{
+    if (memory == WEFT_DEVICE && WF_HAS_GPU(context)) {
+        wf_gpu_copy(context->gpu[0], to, from, (size_t)bytes);
+        wf_gpu_wait(context->gpu[0]);
+    } else {
+        memcpy(to, from, (size_t)bytes);
+    }
 }

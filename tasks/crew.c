@@ -4,6 +4,7 @@
 
 #include <pthread.h>
 #include <sched.h>
+#include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
 
@@ -11,20 +12,22 @@ typedef struct wf_crew {
     pthread_mutex_t lock;
     pthread_cond_t done;
     atomic_int in_flight;
-    int gpu;
+    bool is_awake;
 } wf_crew;
 
 /* A wake from sleep takes as long as many kernels, so a wait for a GPU lane polls this long. */
 static const double polling_seconds = 2e-3;
 
-bool wf_crew_hire(weft_context *context)
+bool wf_crew_hire(weft_context *context, int sharing_cores)
 {
     wf_crew *crew = wf_allocate(&context->failure, 1, sizeof *crew);
     if (!crew)
         return false;
-    crew->gpu = WF_HAS_GPU(context) ? wf_gpu_device(context->gpu) : WF_NO_GPU;
+    wf_gpu_set gpus = WF_NO_GPU;
+    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
+        gpus |= (wf_gpu_set)1 << wf_gpu_device(context->gpu[lane]);
     const int lanes =
-        wf_workers_attach((int)context->options.workers, crew->gpu, &context->failure);
+        wf_workers_attach((int)context->options.workers, sharing_cores, gpus, &context->failure);
     if (lanes == 0) {
         free(crew);
         return false;
@@ -39,15 +42,32 @@ bool wf_crew_hire(weft_context *context)
 void wf_crew_dismiss(weft_context *context)
 {
     wf_crew_wait(context);
+    wf_crew_rest(context);
     wf_workers_detach();
     pthread_cond_destroy(&context->crew->done);
     pthread_mutex_destroy(&context->crew->lock);
     free(context->crew);
+    context->crew = NULL;
+}
+
+void wf_crew_wake(weft_context *context)
+{
+    if (!context->crew->is_awake)
+        wf_workers_hold();
+    context->crew->is_awake = true;
+}
+
+void wf_crew_rest(weft_context *context)
+{
+    if (context->crew->is_awake)
+        wf_workers_release();
+    context->crew->is_awake = false;
 }
 
 int wf_crew_worker(const weft_context *context, int lane)
 {
-    return wf_worker_of(lane, context->crew->gpu);
+    return WF_HAS_GPU(context) ? wf_gpu_worker(wf_gpu_device(context->gpu[lane]))
+                               : wf_cpu_worker(lane);
 }
 
 struct starpu_codelet wf_codelet_of(const char *name, starpu_cpu_func_t function)
@@ -73,6 +93,7 @@ static void end_task(void *argument)
 void wf_crew_submit(weft_context *context, int lane, struct starpu_task *task)
 {
     wf_crew *crew = context->crew;
+    wf_crew_wake(context);
     task->execute_on_a_specific_worker = 1;
     task->workerid = (unsigned)wf_crew_worker(context, lane);
     task->callback_func = end_task;
@@ -121,25 +142,56 @@ static void run_member(void *buffers[], void *argument)
 
 /* The members name no handles, or StarPU would run them one after another. Two gangs that reached
  * two workers in opposite orders would deadlock, so they are submitted under a lock. */
-void wf_run_on_lanes(weft_context *context, void (*job)(void *argument, int lane), void *argument)
+static void submit_gang(weft_context *context, gang_member *members)
 {
     static pthread_mutex_t submitting = PTHREAD_MUTEX_INITIALIZER;
     static struct starpu_codelet codelet;
-    gang_member members[WF_MAX_LANES];
     wf_crew_wait(context);
-    if (wf_failed(context))
-        return;
-
+    wf_crew_wake(context);
     pthread_mutex_lock(&submitting);
     if (!codelet.name)
         codelet = wf_codelet_of("gang", run_member);
     FOR_LANES (lane, context) {
-        members[lane] = (gang_member){job, argument, lane};
         struct starpu_task *task = starpu_task_create();
         task->cl = &codelet;
         task->cl_arg = &members[lane];
         wf_crew_submit(context, lane, task);
     }
     pthread_mutex_unlock(&submitting);
+}
+
+void wf_run_on_lanes(weft_context *context, void (*job)(void *argument, int lane), void *argument)
+{
+    gang_member members[WF_MAX_LANES];
+    if (wf_failed(context))
+        return;
+    FOR_LANES (lane, context)
+        members[lane] = (gang_member){job, argument, lane};
+    submit_gang(context, members);
     wf_crew_wait(context);
+}
+
+static void sleep_until(void *done, int lane)
+{
+    (void)lane;
+    while (sem_wait(done) != 0)
+        continue; /* a signal woke it */
+}
+
+/* The first lane's worker sleeps meanwhile, and leaves its core to the calling thread. */
+void wf_run_with_caller(weft_context *context, void (*job)(void *argument, int lane),
+                        void *argument)
+{
+    sem_t done;
+    sem_init(&done, 0, 0);
+    gang_member members[WF_MAX_LANES] = {{sleep_until, &done, 0}};
+    for (int lane = 1; lane < context->lanes; lane++)
+        members[lane] = (gang_member){job, argument, lane};
+    submit_gang(context, members);
+    if (WF_HAS_GPU(context))
+        wf_gpu_select(context->gpu[0]);
+    job(argument, 0);
+    sem_post(&done);
+    wf_crew_wait(context);
+    sem_destroy(&done);
 }

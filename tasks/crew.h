@@ -10,8 +10,12 @@
 #include <starpu.h>
 
 /* Sets the context's `crew` and `lanes`. */
-bool wf_crew_hire(weft_context *context);
+bool wf_crew_hire(weft_context *context, int sharing_cores);
 void wf_crew_dismiss(weft_context *context);
+
+/* Keeps the workers awake from now until wf_crew_rest, as any use of StarPU needs. */
+void wf_crew_wake(weft_context *context);
+void wf_crew_rest(weft_context *context);
 
 int wf_crew_worker(const weft_context *context, int lane);
 
@@ -23,3 +27,7 @@ void wf_crew_submit(weft_context *context, int lane, struct starpu_task *task);
 
 /* Waits for the tasks, but not for a GPU's stream. */
 void wf_crew_wait(weft_context *context);
+
+/* As wf_run_on_lanes, but the calling thread does the first lane's job, so that it may call MPI. */
+void wf_run_with_caller(weft_context *context, void (*job)(void *argument, int lane),
+                        void *argument);

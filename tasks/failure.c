@@ -28,6 +28,14 @@ bool wf_fail(wf_failure *failure, weft_status status, const char *format, ...)
     return false;
 }
 
+void wf_replace_failure(wf_failure *failure, weft_status status, const char *message)
+{
+    pthread_mutex_lock(&message_lock);
+    (void)snprintf(failure->message, sizeof failure->message, "%s", message);
+    failure->status = status;
+    pthread_mutex_unlock(&message_lock);
+}
+
 weft_status wf_report(wf_failure *failure)
 {
     const weft_status status = failure->status;

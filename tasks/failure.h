@@ -16,6 +16,9 @@ typedef struct {
 __attribute__((format(printf, 3, 4))) bool wf_fail(wf_failure *failure, weft_status status,
                                                    const char *format, ...);
 
+/* Puts another failure in the place of the one held, if any. */
+void wf_replace_failure(wf_failure *failure, weft_status status, const char *message);
+
 /* Ends a public call: hands the message to weft_error_message, clears it, returns its status. */
 weft_status wf_report(wf_failure *failure);
 

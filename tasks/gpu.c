@@ -6,21 +6,38 @@
 
 struct wf_gpu {
     wf_failure *failure;
-    int device, callers_device;
+    int device;
     hipDeviceProp_t properties;
-    hipStream_t stream;
+    hipStream_t stream, side_stream;
+    bool is_aside;
+    hipEvent_t signal, hand_over; /* to other lanes, and between the two streams */
     hipMemPool_t pool;
     int *flag; /* pinned, so that a graph can copy to it */
 };
 
-const char *wf_gpu_absence(void)
+int wf_gpu_count(const char **absence)
 {
     int count = 0;
     const hipError_t error = hipGetDeviceCount(&count);
+    *absence = error == hipSuccess ? "no device is visible" : hipGetErrorString(error);
     if (error == hipSuccess)
-        return count > 0 ? NULL : "no device is visible";
+        return count;
     (void)hipGetLastError();
-    return hipGetErrorString(error);
+    return 0;
+}
+
+int wf_gpu_current(void)
+{
+    int device = 0;
+    if (hipGetDevice(&device) != hipSuccess)
+        (void)hipGetLastError();
+    return device;
+}
+
+void wf_gpu_restore(int device)
+{
+    if (wf_gpu_current() != device && hipSetDevice(device) != hipSuccess)
+        (void)hipGetLastError();
 }
 
 bool wf_gpu_check(wf_gpu *gpu, int error, const char *action)
@@ -46,16 +63,20 @@ static bool create_pool(wf_gpu *gpu)
            CHECK(gpu, hipMemPoolSetAttribute(gpu->pool, hipMemPoolAttrReleaseThreshold, &keep));
 }
 
-wf_gpu *wf_gpu_open(wf_failure *failure)
+wf_gpu *wf_gpu_open(int device, wf_failure *failure)
 {
     wf_gpu *gpu = wf_allocate(failure, 1, sizeof *gpu);
     if (!gpu)
         return NULL;
     gpu->failure = failure;
+    gpu->device = device;
     /* Making the stream shows a busy device here, where StarPU would exit. */
-    if (CHECK(gpu, hipGetDevice(&gpu->device)) &&
+    if (CHECK(gpu, hipSetDevice(device)) &&
         CHECK(gpu, hipGetDeviceProperties(&gpu->properties, gpu->device)) &&
         CHECK(gpu, hipStreamCreateWithFlags(&gpu->stream, hipStreamNonBlocking)) &&
+        CHECK(gpu, hipStreamCreateWithFlags(&gpu->side_stream, hipStreamNonBlocking)) &&
+        CHECK(gpu, hipEventCreateWithFlags(&gpu->signal, hipEventDisableTiming)) &&
+        CHECK(gpu, hipEventCreateWithFlags(&gpu->hand_over, hipEventDisableTiming)) &&
         CHECK(gpu, hipHostMalloc((void **)&gpu->flag, sizeof *gpu->flag, 0)) && create_pool(gpu))
         return gpu;
     wf_gpu_close(gpu);
@@ -64,10 +85,17 @@ wf_gpu *wf_gpu_open(wf_failure *failure)
 
 void wf_gpu_close(wf_gpu *gpu)
 {
+    wf_gpu_select(gpu);
     if (gpu->stream) {
         wf_gpu_wait(gpu);
         CHECK(gpu, hipStreamDestroy(gpu->stream));
     }
+    if (gpu->side_stream)
+        CHECK(gpu, hipStreamDestroy(gpu->side_stream));
+    if (gpu->signal)
+        CHECK(gpu, hipEventDestroy(gpu->signal));
+    if (gpu->hand_over)
+        CHECK(gpu, hipEventDestroy(gpu->hand_over));
     if (gpu->pool)
         CHECK(gpu, hipMemPoolDestroy(gpu->pool));
     if (gpu->flag)
@@ -85,16 +113,19 @@ const char *wf_gpu_name(const wf_gpu *gpu)
     return gpu->properties.name;
 }
 
-void wf_gpu_enter(wf_gpu *gpu)
+void wf_gpu_select(wf_gpu *gpu)
 {
-    if (CHECK(gpu, hipGetDevice(&gpu->callers_device)))
-        CHECK(gpu, hipSetDevice(gpu->device));
+    CHECK(gpu, hipSetDevice(gpu->device));
 }
 
-void wf_gpu_leave(wf_gpu *gpu)
+bool wf_gpu_share(wf_gpu *owner, const wf_gpu *reader)
 {
-    if (gpu->callers_device != gpu->device)
-        CHECK(gpu, hipSetDevice(gpu->callers_device));
+    const struct hipMemAccessDesc access = {
+        .location = {.type = hipMemLocationTypeDevice, .id = reader->device},
+        .flags = hipMemAccessFlagsProtReadWrite};
+    int can_reach = 0;
+    return CHECK(owner, hipDeviceCanAccessPeer(&can_reach, reader->device, owner->device)) &&
+           can_reach && CHECK(owner, hipMemPoolSetAccess(owner->pool, &access, 1));
 }
 
 void wf_gpu_aim(const wf_gpu *gpu, wf_launch *launch)
@@ -106,6 +137,7 @@ void wf_gpu_aim(const wf_gpu *gpu, wf_launch *launch)
 void *wf_gpu_allocate(wf_gpu *gpu, size_t bytes)
 {
     void *memory = NULL;
+    wf_gpu_select(gpu);
     const hipError_t error = hipMallocFromPoolAsync(&memory, bytes, gpu->pool, gpu->stream);
     size_t available = 0, total = 0;
     if (error == hipErrorOutOfMemory && hipMemGetInfo(&available, &total) == hipSuccess)
@@ -120,9 +152,14 @@ void wf_gpu_free(wf_gpu *gpu, void *memory)
     CHECK(gpu, hipFreeAsync(memory, gpu->stream));
 }
 
+static hipStream_t stream_in_use(const wf_gpu *gpu)
+{
+    return gpu->is_aside ? gpu->side_stream : gpu->stream;
+}
+
 void wf_gpu_copy(wf_gpu *gpu, void *to, const void *from, size_t bytes)
 {
-    CHECK(gpu, hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, gpu->stream));
+    CHECK(gpu, hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream_in_use(gpu)));
 }
 
 void wf_gpu_wait(wf_gpu *gpu)
@@ -130,13 +167,54 @@ void wf_gpu_wait(wf_gpu *gpu)
     CHECK(gpu, hipStreamSynchronize(gpu->stream));
 }
 
+void *wf_gpu_allocate_pinned(wf_gpu *gpu, size_t bytes)
+{
+    void *memory = NULL;
+    wf_gpu_select(gpu);
+    return CHECK(gpu, hipHostMalloc(&memory, bytes, hipHostMallocPortable)) ? memory : NULL;
+}
+
+void wf_gpu_free_pinned(wf_gpu *gpu, void *memory)
+{
+    CHECK(gpu, hipHostFree(memory));
+}
+
 void wf_gpu_wait_for_caller(wf_gpu *gpu)
 {
     CHECK(gpu, hipStreamSynchronize(NULL));
 }
 
+void wf_gpu_signal(wf_gpu *gpu)
+{
+    CHECK(gpu, hipEventRecord(gpu->signal, gpu->stream));
+}
+
+void wf_gpu_await(wf_gpu *gpu, const wf_gpu *other)
+{
+    CHECK(gpu, hipStreamWaitEvent(stream_in_use(gpu), other->signal, 0));
+}
+
+void wf_gpu_step_aside(wf_gpu *gpu)
+{
+    CHECK(gpu, hipEventRecord(gpu->hand_over, gpu->stream));
+    CHECK(gpu, hipStreamWaitEvent(gpu->side_stream, gpu->hand_over, 0));
+    gpu->is_aside = true;
+}
+
+void wf_gpu_step_back(wf_gpu *gpu)
+{
+    CHECK(gpu, hipEventRecord(gpu->hand_over, gpu->side_stream));
+    gpu->is_aside = false;
+}
+
+void wf_gpu_join(wf_gpu *gpu)
+{
+    CHECK(gpu, hipStreamWaitEvent(gpu->stream, gpu->hand_over, 0));
+}
+
 void wf_gpu_begin_graph(wf_gpu *gpu)
 {
+    wf_gpu_select(gpu);
     CHECK(gpu, hipStreamBeginCapture(gpu->stream, hipStreamCaptureModeThreadLocal));
 }
 

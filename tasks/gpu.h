@@ -1,4 +1,4 @@
-/* One GPU, with the stream and the memory pool of its lane. */
+/* One GPU, with the streams and the memory pool of its lane. */
 #pragma once
 
 #include "failure.h"
@@ -10,23 +10,30 @@ typedef struct wf_gpu_graph wf_gpu_graph;
 /* Only a GPU build defines the functions below. Test this before calling one, and the compiler
  * drops the call from a CPU build. */
 #ifdef WF_GPU
-#define WF_HAS_GPU(context) ((context)->gpu != NULL)
+#define WF_HAS_GPU(context) ((context)->on_gpu)
 #else
 #define WF_HAS_GPU(context) ((void)(context), false)
 #endif
 
-/* NULL if there is a GPU, else why there is none. */
-const char *wf_gpu_absence(void);
+/* How many are visible. If none, `absence` says why. */
+int wf_gpu_count(const char **absence);
 
-/* Opens the caller's current device. Every later fault of it is recorded in `failure`. */
-wf_gpu *wf_gpu_open(wf_failure *failure);
+/* The calling thread's device. */
+int wf_gpu_current(void);
+void wf_gpu_restore(int device);
+
+/* Every later fault of the device is recorded in `failure`. */
+wf_gpu *wf_gpu_open(int device, wf_failure *failure);
 void wf_gpu_close(wf_gpu *gpu);
 int wf_gpu_device(const wf_gpu *gpu);
 const char *wf_gpu_name(const wf_gpu *gpu);
 
-/* Makes it the calling thread's device, and gives the thread its own back. */
-void wf_gpu_enter(wf_gpu *gpu);
-void wf_gpu_leave(wf_gpu *gpu);
+/* Makes it the calling thread's device, as launching needs. Opening, closing, allocating and
+ * capturing do so themselves. */
+void wf_gpu_select(wf_gpu *gpu);
+
+/* Lets `reader` reach the memory of `owner` directly; returns whether the hardware can. */
+bool wf_gpu_share(wf_gpu *owner, const wf_gpu *reader);
 
 /* Records a HIP error code other than 0; returns whether there was none. */
 bool wf_gpu_check(wf_gpu *gpu, int error, const char *action);
@@ -34,14 +41,28 @@ bool wf_gpu_check(wf_gpu *gpu, int error, const char *action);
 /* Fills in the stream and the size of the GPU. */
 void wf_gpu_aim(const wf_gpu *gpu, wf_launch *launch);
 
-/* These four are ordered by the stream. Either end of a copy may be host or device memory. */
+/* These four are ordered by the lane's stream. Either end of a copy may be any memory. */
 void *wf_gpu_allocate(wf_gpu *gpu, size_t bytes);
 void wf_gpu_free(wf_gpu *gpu, void *memory);
 void wf_gpu_copy(wf_gpu *gpu, void *to, const void *from, size_t bytes);
 void wf_gpu_wait(wf_gpu *gpu);
 
-/* Waits for what the caller has put on the default stream. */
+/* Host memory that every GPU copies to and from without staging. */
+void *wf_gpu_allocate_pinned(wf_gpu *gpu, size_t bytes);
+void wf_gpu_free_pinned(wf_gpu *gpu, void *memory);
+
+/* Waits for what the caller has put on the default stream of the current device. */
 void wf_gpu_wait_for_caller(wf_gpu *gpu);
+
+/* Later work of `gpu` waits for what `other` had in its stream at its latest signal. */
+void wf_gpu_signal(wf_gpu *gpu);
+void wf_gpu_await(wf_gpu *gpu, const wf_gpu *other);
+
+/* Between the first two calls, copies and awaits go to a second stream, which starts where the
+ * lane's stream stands. After the third, the lane's stream waits for them. */
+void wf_gpu_step_aside(wf_gpu *gpu);
+void wf_gpu_step_back(wf_gpu *gpu);
+void wf_gpu_join(wf_gpu *gpu);
 
 /* Launches between the first two calls are captured, not run. A replay is waited for, and returns
  * the int at `flag` in device memory. */

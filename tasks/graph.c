@@ -2,54 +2,41 @@
 #include "crew.h"
 #include "gpu.h"
 #include "node.h"
+#include "ranks.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum {
-    SHORTEST_BODY = 48,  /* kernels */
+    SHORTEST_BODY = 32,  /* conclusions, which all ranks count alike */
     MOST_IN_FLIGHT = 256 /* eager operations */
 };
-
-static wf_graph *create(weft_context *context, int most_groups)
-{
-    wf_graph *graph = wf_failed(context) ? NULL : wf_allocate(&context->failure, 1, sizeof *graph);
-    if (!graph)
-        return NULL;
-    graph->context = context;
-    graph->end = &graph->first;
-
-    const int64_t sums = (int64_t)most_groups * WF_MOST_SUMS;
-    const wf_extent of_lane = wf_each(context, sums),
-                    of_all = wf_each(context, sums * context->lanes);
-    graph->lane_sums = wf_array_create(context, &of_lane, sizeof(wf_number));
-    if (context->lanes > 1) {
-        graph->all_sums = wf_array_create(context, &of_all, sizeof(wf_number));
-        graph->totals = wf_array_create(context, &of_lane, sizeof(wf_number));
-    }
-    if (WF_HAS_GPU(context)) {
-        const wf_extent of_blocks = wf_each(context, (int64_t)WF_MOST_BLOCKS * WF_MOST_SUMS);
-        const wf_extent one = wf_each(context, 1);
-        graph->block_sums = wf_array_create(context, &of_blocks, sizeof(wf_number));
-        graph->arrivals = wf_array_of(context, &one, sizeof(unsigned), (unsigned[WF_MAX_LANES]){0});
-    }
-    return graph;
-}
-
-wf_graph *wf_graph_create_eager(weft_context *context)
-{
-    return create(context, 1);
-}
 
 wf_graph *wf_graph_create_loop(weft_context *context, const wf_array *guard, int most_groups,
                                wf_executor executor)
 {
-    wf_graph *graph = create(context, most_groups);
-    if (graph) {
-        graph->guard = guard;
-        graph->executor = executor;
-    }
+    wf_graph *graph = wf_failed(context) ? NULL : wf_allocate(&context->failure, 1, sizeof *graph);
+    if (!graph)
+        return NULL;
+    *graph =
+        (wf_graph){.context = context, .guard = guard, .executor = executor, .end = &graph->first};
+    wf_sums_create(&graph->sums, context, most_groups);
     return graph;
+}
+
+/* A task costs more than a small product, and a lone GPU's stream keeps the order without one. */
+void wf_graphs_open(weft_context *context)
+{
+    context->now = context->direct = wf_graph_create_loop(context, NULL, 1, WF_DATAFLOW);
+    if (context->on_gpu && context->lanes == 1 && !wf_chose(context->options.executor, "dataflow"))
+        context->direct = wf_graph_create_loop(context, NULL, 1, WF_FUSED);
+}
+
+void wf_graphs_close(weft_context *context)
+{
+    if (context->direct != context->now)
+        wf_graph_destroy(context->direct);
+    wf_graph_destroy(context->now);
 }
 
 static void forget_operations(wf_graph *graph)
@@ -58,7 +45,8 @@ static void forget_operations(wf_graph *graph)
     while (graph->first) {
         wf_operation *operation = graph->first;
         graph->first = operation->next;
-        free(operation->copies);
+        if (operation->owns_exchange)
+            wf_exchange_destroy(operation->exchange);
         free(operation);
     }
     graph->end = &graph->first;
@@ -69,20 +57,21 @@ void wf_graph_destroy(wf_graph *graph)
 {
     if (!graph)
         return;
+    weft_context *context = graph->context;
     forget_operations(graph);
-    if (WF_HAS_GPU(graph->context) && graph->captured)
-        wf_gpu_destroy_graph(graph->context->gpu, graph->captured);
-    wf_array_destroy(graph->lane_sums);
-    wf_array_destroy(graph->all_sums);
-    wf_array_destroy(graph->totals);
-    wf_array_destroy(graph->block_sums);
-    wf_array_destroy(graph->arrivals);
+    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
+        if (graph->captured[lane])
+            wf_gpu_destroy_graph(context->gpu[lane], graph->captured[lane]);
+    wf_array_destroy(graph->mailbox);
+    wf_sums_destroy(&graph->sums);
     free(graph);
 }
 
-static wf_operation *begin_operation(wf_graph *graph, int kernel, const char *name)
+static wf_operation *begin_operation(wf_graph *graph, wf_operation_kind kind, const char *name)
 {
     weft_context *context = graph->context;
+    if (wf_failed(context))
+        return NULL;
     if (!graph->guard && graph->length == MOST_IN_FLIGHT)
         forget_operations(graph);
     const size_t bytes = sizeof(wf_operation) + (size_t)context->lanes * sizeof(wf_node);
@@ -90,10 +79,12 @@ static wf_operation *begin_operation(wf_graph *graph, int kernel, const char *na
     if (!operation)
         return NULL;
     operation->context = context;
-    operation->kernel = kernel;
+    operation->kind = kind;
     operation->name = name;
-    FOR_LANES (lane, context)
+    FOR_LANES (lane, context) {
         operation->nodes[lane].operation = operation;
+        operation->nodes[lane].lane = lane;
+    }
     *graph->end = operation;
     graph->end = &operation->next;
     graph->length++;
@@ -102,8 +93,16 @@ static wf_operation *begin_operation(wf_graph *graph, int kernel, const char *na
 
 static void end_operation(const wf_graph *graph, wf_operation *operation)
 {
-    if (!graph->guard && !wf_failed(graph->context))
+    weft_context *context = graph->context;
+    if (graph->guard || wf_failed(context))
+        return;
+    if (graph->executor == WF_FUSED && WF_HAS_GPU(context)) {
+        wf_crew_wait(context);
+        wf_gpu_select(context->gpu[0]);
+        wf_node_run(&operation->nodes[0]);
+    } else {
         wf_dataflow_submit(operation);
+    }
 }
 
 static void use(wf_operation *operation, const wf_array *array, bool writes)
@@ -154,10 +153,10 @@ static void add_kernel(wf_graph *graph, wf_call call, const void *operands, summ
 {
     weft_context *context = graph->context;
     const wf_kernel_row row = wf_kernel_row_of(call.kernel);
-    wf_operation *operation =
-        wf_failed(context) ? NULL : begin_operation(graph, call.kernel, row.name);
+    wf_operation *operation = begin_operation(graph, WF_KERNEL, row.name);
     if (!operation)
         return;
+    operation->kernel = call.kernel;
     operation->launcher = wf_find_launcher(WF_HAS_GPU(context), call.kernel, call.variant);
     resolve_operands(operation, row, operands);
     use(operation, graph->guard, false);
@@ -176,32 +175,72 @@ static void add_kernel(wf_graph *graph, wf_call call, const void *operands, summ
                               .earlier = memory_of(sums.earlier, lane),
                               .earlier_sets = sums.earlier_sets,
                               .conclude = sums.conclude,
-                              .block_sums = memory_of(graph->block_sums, lane),
-                              .arrivals = memory_of(graph->arrivals, lane)};
+                              .block_sums = memory_of(graph->sums.of_blocks, lane),
+                              .arrivals = memory_of(graph->sums.arrivals, lane)};
         if (WF_HAS_GPU(context))
-            wf_gpu_aim(context->gpu, launch);
+            wf_gpu_aim(context->gpu[lane], launch);
     }
     end_operation(graph, operation);
 }
 
-/* Every lane fetches every lane's sums, then runs the kernel on no items to add and conclude. */
-static void conclude_over_lanes(wf_graph *graph, wf_call call, const void *operands, int64_t sums)
+static wf_operation *add_copies(wf_graph *graph, wf_operation_kind kind, wf_exchange *exchange)
 {
-    weft_context *context = graph->context;
-    const int64_t count = (int64_t)context->lanes * context->lanes;
-    wf_transfer *transfers = wf_allocate(&context->failure, count, sizeof *transfers);
-    if (!transfers)
-        return;
-    FOR_LANES (to, context)
-        FOR_LANES (from, context)
-            transfers[to * context->lanes + from] = (wf_transfer){from, to, 0, from * sums, sums};
-    wf_graph_exchange(graph, graph->lane_sums, graph->all_sums, transfers, count);
-    free(transfers);
+    wf_operation *operation = exchange ? begin_operation(graph, kind, "exchange") : NULL;
+    if (operation) {
+        operation->exchange = exchange;
+        use(operation, exchange->target, true);
+        end_operation(graph, operation);
+    }
+    return operation;
+}
 
+static void add_own_copies(wf_graph *graph, wf_exchange *exchange)
+{
+    wf_operation *operation = add_copies(graph, WF_COPIES, exchange);
+    if (operation)
+        operation->owns_exchange = true;
+    else
+        wf_exchange_destroy(exchange);
+}
+
+/* In an eager graph the step runs at once, if all ranks are still there to take it. */
+static wf_operation *add_host_step(wf_graph *graph, const char *name, void (*step)(void *),
+                                   void *argument)
+{
+    if (!graph->guard) {
+        wf_crew_wait(graph->context);
+        if (wf_agree(graph->context))
+            step(argument);
+        return NULL;
+    }
+    wf_operation *operation = begin_operation(graph, WF_HOST_STEP, name);
+    if (operation) {
+        operation->step = step;
+        operation->argument = argument;
+    }
+    return operation;
+}
+
+/* Brings the other lanes' sums, then runs the kernel on no items to add them and conclude. */
+static void conclude_over_lanes(wf_graph *graph, wf_call call, const void *operands, int count)
+{
+    const weft_context *context = graph->context;
+    const wf_sums *sums = &graph->sums;
+    if (context->ranks > 1) {
+        wf_rank_sum sum = {sums, sums->of_lane[sums->turn], count};
+        wf_operation *operation = add_host_step(graph, "sum over ranks", wf_sum_over_ranks, &sum);
+        if (operation) {
+            operation->rank_sum = sum;
+            operation->argument = &operation->rank_sum;
+        }
+    } else {
+        add_own_copies(graph, wf_sums_exchange(sums, count));
+    }
     const wf_extent nothing = {{0}};
     call.items = &nothing;
-    add_kernel(graph, call, operands,
-               (summing){graph->totals, graph->all_sums, context->lanes, true});
+    add_kernel(
+        graph, call, operands,
+        (summing){sums->totals, sums->fetched, context->ranks > 1 ? 1 : context->lanes, true});
 }
 
 void wf_graph_call(wf_graph *graph, wf_call call, const void *operands)
@@ -209,18 +248,21 @@ void wf_graph_call(wf_graph *graph, wf_call call, const void *operands)
     if (!graph)
         return;
     call.groups = call.groups ? call.groups : 1;
-    const int sums = call.groups * wf_kernel_row_of(call.kernel).sums;
-    if (sums == 0 || call.sums == WF_DROP_SUMS) {
+    const int count = call.groups * wf_kernel_row_of(call.kernel).sums;
+    if (count == 0 || call.sums == WF_DROP_SUMS) {
         add_kernel(graph, call, operands, (summing){0});
         return;
     }
-    const bool concludes = call.sums == WF_CONCLUDE_SUMS, is_alone = graph->context->lanes == 1;
-    add_kernel(
-        graph, call, operands,
-        (summing){graph->lane_sums, graph->lane_sums, graph->carries_sums, concludes && is_alone});
-    graph->carries_sums = !concludes;
+    wf_sums *sums = &graph->sums;
+    wf_array *of_lane = sums->of_lane[sums->turn];
+    const bool concludes = call.sums == WF_CONCLUDE_SUMS, is_alone = !sums->fetched;
+    add_kernel(graph, call, operands,
+               (summing){of_lane, of_lane, sums->are_carried, concludes && is_alone});
+    sums->are_carried = !concludes;
     if (concludes && !is_alone)
-        conclude_over_lanes(graph, call, operands, sums);
+        conclude_over_lanes(graph, call, operands, count);
+    sums->turn ^= concludes;
+    graph->conclusions += concludes;
 }
 
 wf_array *wf_scratch_create(weft_context *context, wf_kernel primitive, const wf_extent *items)
@@ -231,54 +273,66 @@ wf_array *wf_scratch_create(weft_context *context, wf_kernel primitive, const wf
     return wf_array_create(context, &bytes, 1);
 }
 
+/* Only GPUs that meet by events gain from starting their copies early. */
+static bool copies_aside(const wf_graph *graph)
+{
+    const weft_context *context = graph->context;
+    return graph->guard && graph->executor == WF_FUSED && context->on_gpu &&
+           !wf_can_replay(context);
+}
+
+void wf_graph_begin_exchange(wf_graph *graph, wf_exchange *exchange)
+{
+    if (!graph || !exchange)
+        return;
+    if (graph->context->ranks > 1)
+        add_host_step(graph, "post messages", wf_exchange_post, exchange);
+    if (graph->context->lanes > 1 && copies_aside(graph))
+        add_copies(graph, WF_START_COPIES, exchange);
+}
+
+void wf_graph_end_exchange(wf_graph *graph, wf_exchange *exchange)
+{
+    if (!graph || !exchange)
+        return;
+    if (graph->guard && graph->context->ranks > 1)
+        add_host_step(graph, "complete messages", wf_exchange_complete, exchange);
+    else if (exchange->is_posted)
+        wf_exchange_complete(exchange); /* even after a failure: the other ranks are waiting */
+    if (graph->context->lanes > 1)
+        add_copies(graph, copies_aside(graph) ? WF_JOIN_COPIES : WF_COPIES, exchange);
+}
+
 void wf_graph_exchange(wf_graph *graph, const wf_array *from, wf_array *to,
                        const wf_transfer *transfers, int64_t count)
 {
-    if (!graph || wf_failed(graph->context))
-        return;
-    wf_operation *operation = begin_operation(graph, WF_EXCHANGE, "exchange");
-    if (operation)
-        operation->copies = wf_allocate(&graph->context->failure, count, sizeof(wf_copy));
-    if (!operation || !operation->copies)
-        return;
-    operation->source = from;
-    use(operation, to, true);
-
-    /* The receiving lane makes the copies. */
-    const int64_t size = wf_array_element_size(from);
-    wf_copy *next = operation->copies;
-    FOR_LANES (lane, graph->context) {
-        wf_node *node = &operation->nodes[lane];
-        node->copies = next;
-        for (const wf_transfer *transfer = transfers; transfer < transfers + count; transfer++)
-            if (transfer->to_lane == lane)
-                *next++ =
-                    (wf_copy){transfer->from_lane,
-                              wf_array_memory(from, transfer->from_lane) + transfer->from * size,
-                              wf_array_memory(to, lane) + transfer->to * size,
-                              (size_t)(transfer->count * size)};
-        node->copy_count = next - node->copies;
-    }
-    end_operation(graph, operation);
+    if (graph)
+        add_own_copies(graph, wf_exchange_create(graph->context, from, to, transfers, count));
 }
 
 bool wf_graph_is_long_enough(const wf_graph *graph)
 {
-    return !graph || wf_failed(graph->context) || graph->kernels >= SHORTEST_BODY;
+    return !graph || wf_failed(graph->context) || graph->conclusions >= SHORTEST_BODY;
 }
 
 void wf_graph_close(wf_graph *graph)
 {
-    if (graph && !wf_failed(graph->context) && graph->executor == WF_FUSED)
-        wf_fused_prepare(graph);
+    if (!graph || wf_failed(graph->context) || graph->executor == WF_DATAFLOW)
+        return;
+    if (graph->context->lanes > 1)
+        wf_find_edges(graph);
+    if (WF_HAS_GPU(graph->context) && wf_can_replay(graph->context))
+        wf_replay_capture(graph);
 }
 
 void wf_graph_repeat(wf_graph *graph)
 {
     if (!graph || wf_failed(graph->context))
         return;
-    if (graph->executor == WF_FUSED)
-        wf_fused_repeat(graph);
-    else
+    if (graph->executor == WF_DATAFLOW)
         wf_dataflow_repeat(graph);
+    else if (WF_HAS_GPU(graph->context) && wf_can_replay(graph->context))
+        wf_replay_repeat(graph);
+    else
+        wf_stepping_repeat(graph);
 }

@@ -4,7 +4,7 @@
  * a loop body, to be repeated by either executor; both give the same bits. */
 #pragma once
 
-#include "array.h"
+#include "exchange.h"
 #include "launch.h"
 
 /* For each row of the kernel table, the record of its operands: wf_NAME_operands. */
@@ -50,18 +50,20 @@ void wf_graph_call(wf_graph *graph, wf_call call, const void *operands);
 /* The `scratch` operand of a primitive. */
 wf_array *wf_scratch_create(weft_context *context, wf_kernel primitive, const wf_extent *items);
 
-/* `count` elements, from one lane's piece of an array to another lane's piece of another. */
-typedef struct {
-    int from_lane, to_lane;
-    int64_t from, to, count;
-} wf_transfer;
+/* An exchange whose source is complete. Operations recorded between the two calls run while it is
+ * under way, and must touch neither of its arrays. With several ranks, every rank takes part. */
+void wf_graph_begin_exchange(wf_graph *graph, wf_exchange *exchange);
+void wf_graph_end_exchange(wf_graph *graph, wf_exchange *exchange);
 
+/* A whole exchange within the rank. */
 void wf_graph_exchange(wf_graph *graph, const wf_array *from, wf_array *to,
                        const wf_transfer *transfers, int64_t count);
 
 typedef enum { WF_FUSED, WF_DATAFLOW } wf_executor;
 
-wf_graph *wf_graph_create_eager(weft_context *context);
+/* A context's eager graphs. */
+void wf_graphs_open(weft_context *context);
+void wf_graphs_close(weft_context *context);
 
 /* A loop whose kernels do nothing once the first int of `guard` is not 0; all lanes must agree on
  * it. No call in it has more than `most_groups` groups. Its arrays must outlive it. */

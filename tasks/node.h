@@ -1,14 +1,9 @@
-/* The inside of a graph, which graph.c builds and the two executors run. */
+/* The inside of a graph, which graph.c builds and the executors run. */
 #pragma once
 
 #include "codelets.h"
 #include "graph.h"
-
-/* An array that an operation uses. Only an exchange's source is read from other lanes. */
-typedef struct {
-    const wf_array *array;
-    bool writes;
-} wf_use;
+#include "sums.h"
 
 typedef struct {
     int from_lane;
@@ -17,28 +12,67 @@ typedef struct {
     size_t bytes;
 } wf_copy;
 
+struct wf_exchange {
+    weft_context *context;
+    const wf_array *source;
+    wf_array *target;
+
+    struct wf_message *messages; /* to and from other ranks */
+    void *requests;
+    int message_count;
+    char *staging;
+    bool is_posted;
+
+    wf_copy *copies; /* within the rank, by receiving lane */
+    int64_t first_copy[];
+};
+
+/* The host steps of an exchange. */
+void wf_exchange_post(void *exchange);
+void wf_exchange_complete(void *exchange);
+
+/* An array that an operation uses. Only an exchange's source is read from other lanes. */
+typedef struct {
+    const wf_array *array;
+    bool writes;
+} wf_use;
+
 /* One lane's share of an operation, with every address resolved. */
 typedef struct {
     const struct wf_operation *operation;
+    int lane;
     wf_launch launch;
     _Alignas(8) char operands[WF_MOST_OPERAND_BYTES];
-    const wf_copy *copies;
-    int64_t copy_count;
 } wf_node;
 
-enum { WF_EXCHANGE = WF_KERNEL_COUNT };
+typedef enum {
+    WF_KERNEL,
+    WF_COPIES,       /* of an exchange, within the rank */
+    WF_START_COPIES, /* on a GPU's second stream, */
+    WF_JOIN_COPIES,  /* and waited for later */
+    WF_HOST_STEP     /* on the calling thread, while the rank's lanes stand still */
+} wf_operation_kind;
 
 typedef struct wf_operation {
     weft_context *context;
     struct wf_operation *next;
-    int kernel; /* or WF_EXCHANGE */
+    wf_operation_kind kind;
     const char *name;
-    wf_launcher launcher;
     wf_use uses[WF_MOST_ARRAYS + 3]; /* with the guard and two arrays of sums */
     int use_count;
-    const wf_array *source; /* of an exchange */
-    wf_copy *copies;
-    int lag; /* fused: every lane must be past the operation this far back, unless it is 0 */
+
+    wf_kernel kernel;
+    wf_launcher launcher;
+    wf_exchange *exchange;
+    bool owns_exchange;
+    void (*step)(void *argument);
+    void *argument;
+    wf_rank_sum rank_sum;
+
+    /* For the fused executor; see edges.c. */
+    int lag;      /* unless 0, every lane must be past the operation this far back */
+    bool awaits;  /* and so must its GPU, */
+    bool signals; /* which says so after operations marked like this */
     wf_node nodes[];
 } wf_operation;
 
@@ -47,21 +81,31 @@ struct wf_graph {
     const wf_array *guard; /* NULL in an eager graph */
     wf_executor executor;
     wf_operation *first, **end;
-    int64_t length, kernels;
+    int64_t length, kernels, conclusions;
+    wf_sums sums;
 
-    /* Where sums gather: a lane's own, all lanes', and the totals of those. */
-    wf_array *lane_sums, *all_sums, *totals;
-    wf_array *block_sums, *arrivals; /* on a GPU */
-    bool carries_sums;
-
-    struct wf_gpu_graph *captured;
+    struct wf_gpu_graph *captured[WF_MAX_GPUS];
+    wf_array *mailbox; /* of lanes that meet by flags */
 };
 
-/* Runs a node on the calling thread or, for a GPU lane, puts it in the lane's stream. */
+/* Runs a kernel or copies on the calling thread or, for a GPU lane, puts them in its stream. */
 void wf_node_run(const wf_node *node);
 
 void wf_dataflow_submit(wf_operation *operation);
 void wf_dataflow_repeat(wf_graph *graph);
 
-void wf_fused_prepare(wf_graph *graph);
-void wf_fused_repeat(wf_graph *graph);
+void wf_find_edges(wf_graph *graph);
+
+/* The fused executor replays a captured graph where it can, and steps through the nodes elsewhere.
+ */
+bool wf_can_replay(const weft_context *context);
+void wf_replay_capture(wf_graph *graph);
+void wf_replay_repeat(wf_graph *graph);
+void wf_stepping_repeat(wf_graph *graph);
+
+enum { WF_PASSES_PER_TASK = 64 }; /* after which other work may have the worker */
+
+static inline const int *wf_guard_of(const wf_graph *graph, int lane)
+{
+    return (const int *)wf_array_memory(graph->guard, lane);
+}

@@ -12,7 +12,7 @@
 #define SPACE " \t\r\n"
 #define SEPARATOR ", "
 
-typedef enum { CHOICE, TOLERANCE, COUNT } option_kind;
+typedef enum { CHOICE, TOLERANCE, COUNT, DEVICES } option_kind;
 typedef enum { SOLVER, CONTEXT } option_scope;
 
 typedef struct {
@@ -89,11 +89,24 @@ static const option table[] = {
      COUNT,
      CONTEXT,
      256},
-    {{"gpus", "auto, or 1", "auto", "GPUs to use; a context takes the caller's current one"},
+    {{"gpus", "auto, all, or a whole number from 1 to 16", "auto",
+      "GPUs of each process; auto is one. The ranks of a node divide its GPUs"},
      FIELD(gpus),
      COUNT,
      CONTEXT,
-     1},
+     WF_MAX_GPUS},
+    {{"devices", "auto, or different device numbers such as 0,2", "auto",
+      "The very GPUs that this process is to use"},
+     FIELD(devices),
+     DEVICES,
+     CONTEXT,
+     0},
+    {{"meeting", "auto, events, flags", "auto",
+      "How the GPUs of a process wait for each other; auto is flags on NVIDIA, events on AMD"},
+     FIELD(meeting),
+     CHOICE,
+     CONTEXT,
+     0},
 };
 enum { OPTION_COUNT = sizeof table / sizeof *table };
 
@@ -135,20 +148,66 @@ static bool parse_tolerance(const char *text, double *tolerance)
     return end != text && !*end && isfinite(*tolerance) && *tolerance >= 0;
 }
 
-static bool parse_count(const char *text, int64_t most, int64_t *count)
+static bool parse_count(const char *text, const option *row, int64_t *count)
 {
     char *end = NULL;
+    const char *word = NULL;
+    if (wf_chose("auto", text) ||
+        (wf_chose("all", text) && parse_choice(row->info.values, text, &word))) {
+        *count = word ? WF_ALL : 0;
+        return true;
+    }
     errno = 0;
     *count = strtoll(text, &end, 10);
-    return wf_chose("auto", text) || (!*end && !errno && *count >= 1 && *count <= most);
+    return !*end && !errno && *count >= 1 && *count <= row->most;
+}
+
+static bool parse_devices(const char *text, wf_device_list *list)
+{
+    enum { MOST_DEVICE = 63 };
+    uint64_t seen = 0;
+    list->count = 0;
+    if (wf_chose("auto", text))
+        return true;
+    for (char *end = NULL; list->count < WF_MAX_GPUS; text = end + 1) {
+        const long number = strtol(text, &end, 10);
+        if (end == text || number < 0 || number > MOST_DEVICE || (seen >> number & 1))
+            return false;
+        seen |= (uint64_t)1 << number;
+        list->number[list->count++] = (int)number;
+        if (*end != ',')
+            return !*end;
+    }
+    return false;
 }
 
 static bool parse_value(wf_options *options, const option *row, const char *text)
 {
     void *field = (char *)options + row->offset;
-    if (row->kind == CHOICE)
+    switch (row->kind) {
+    case CHOICE:
         return parse_choice(row->info.values, text, field);
-    return row->kind == COUNT ? parse_count(text, row->most, field) : parse_tolerance(text, field);
+    case COUNT:
+        return parse_count(text, row, field);
+    case DEVICES:
+        return parse_devices(text, field);
+    default:
+        return parse_tolerance(text, field);
+    }
+}
+
+int64_t wf_options_fingerprint(const wf_options *options)
+{
+    uint64_t hash = 0;
+    for (const option *row = table; row < table + OPTION_COUNT; row++) {
+        uint64_t bits = 0; /* a solver's options are all 8 bytes wide */
+        if (row->scope == SOLVER)
+            memcpy(&bits, (const char *)options + row->offset, sizeof bits);
+        if (row->scope == SOLVER && row->kind == CHOICE)
+            bits -= (uintptr_t)row->info.values;
+        hash = (hash ^ bits ^ hash >> 29) * 0x9e3779b97f4a7c15U;
+    }
+    return (int64_t)hash;
 }
 
 static bool refuse_key(const char *key, const char *origin, wf_failure *failure)

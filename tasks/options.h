@@ -3,14 +3,23 @@
 
 #include "failure.h"
 
-/* A choice points into the table, at one of its words. A count of 0 stands for "auto". */
+enum { WF_MAX_GPUS = 16 /* of a process */, WF_ALL = -1 };
+
+typedef struct {
+    int count;
+    int number[WF_MAX_GPUS];
+} wf_device_list;
+
+/* A choice points into the table, at one of its words. A count of 0 stands for "auto", and one of
+ * WF_ALL for "all". */
 typedef struct {
     const char *ksp, *pc;
     double rtol, atol;
     int64_t max_it, restart;
     const char *ordering, *precision, *executor;
-    const char *device;
+    const char *device, *meeting;
     int64_t workers, gpus;
+    wf_device_list devices;
 } wf_options;
 
 /* The table's defaults, overridden by $WEFT_OPTIONS, then by `text`, which may be NULL. */
@@ -18,6 +27,9 @@ bool wf_options_for_context(wf_options *options, const char *text, wf_failure *f
 
 /* Overrides `options` by `text`, refusing the keys that only a context takes. */
 bool wf_options_for_solver(wf_options *options, const char *text, wf_failure *failure);
+
+/* Equal for options under which ranks take the same steps. */
+int64_t wf_options_fingerprint(const wf_options *options);
 
 /* Whether a choice is `word`. */
 bool wf_chose(const char *choice, const char *word);

@@ -39,7 +39,7 @@ static bool override(setting change, char **previous)
     return false;
 }
 
-static void configure(struct starpu_conf *conf, int cpu_workers, int gpu)
+static void configure(struct starpu_conf *conf, int cpu_workers, wf_gpu_set gpus)
 {
     starpu_conf_init(conf);
     starpu_conf_noworker(conf);
@@ -51,15 +51,15 @@ static void configure(struct starpu_conf *conf, int cpu_workers, int gpu)
     conf->reserve_ncpus = 0;
     /* StarPU binds nothing, but would still list the cores in an array that may be too short. */
     conf->use_explicit_workers_bindid = 1;
-    if (gpu == WF_NO_GPU)
-        return;
+    for (; gpus; gpus &= gpus - 1) {
 #ifdef STARPU_USE_CUDA
-    conf->ncuda = conf->use_explicit_workers_cuda_gpuid = 1;
-    conf->workers_cuda_gpuid[0] = (unsigned)gpu;
+        conf->use_explicit_workers_cuda_gpuid = 1;
+        conf->workers_cuda_gpuid[conf->ncuda++] = (unsigned)__builtin_ctzll(gpus);
 #else
-    conf->nhip = conf->use_explicit_workers_hip_gpuid = 1;
-    conf->workers_hip_gpuid[0] = (unsigned)gpu;
+        conf->use_explicit_workers_hip_gpuid = 1;
+        conf->workers_hip_gpuid[conf->nhip++] = (unsigned)__builtin_ctzll(gpus);
 #endif
+    }
 }
 
 /* Runs on every worker. StarPU's own binding ignores a mask that has gaps, and cannot give
@@ -80,15 +80,15 @@ static void bind_worker(void *placement)
     wf_placement_bind_near_device(placement, pci_address);
 }
 
-static bool start_workers(const wf_placement *placement, int cpu_workers, int gpu,
+static bool start_workers(const wf_placement *placement, int cpu_workers, wf_gpu_set gpus,
                           wf_failure *failure)
 {
     struct starpu_conf conf;
-    configure(&conf, cpu_workers, gpu);
+    configure(&conf, cpu_workers, gpus);
     const int status = starpu_init(&conf);
     if (status != 0)
         return wf_fail(failure, WEFT_SYSTEM_FAILURE, "StarPU did not start: %s", strerror(-status));
-    const int wanted = cpu_workers + (gpu != WF_NO_GPU);
+    const int wanted = cpu_workers + __builtin_popcountll(gpus);
     if ((int)starpu_worker_get_count() != wanted) {
         starpu_shutdown();
         return wf_fail(failure, WEFT_SYSTEM_FAILURE, "StarPU did not start all %d workers", wanted);
@@ -100,7 +100,7 @@ static bool start_workers(const wf_placement *placement, int cpu_workers, int gp
 
 /* These settings exist only in the environment, or win from there over starpu_conf. */
 static bool start_in_own_environment(const wf_machine_files *files, const wf_placement *placement,
-                                     int cpu_workers, int gpu, wf_failure *failure)
+                                     int cpu_workers, wf_gpu_set gpus, wf_failure *failure)
 {
     const setting settings[] = {
         {"STARPU_SILENT", "1"},
@@ -117,6 +117,8 @@ static bool start_in_own_environment(const wf_machine_files *files, const wf_pla
         {"STARPU_WORKERS_HIPID", NULL},
         {"STARPU_NWORKER_PER_CUDA", NULL},
         {"STARPU_NWORKER_PER_HIP", NULL},
+        {"STARPU_CUDA_THREAD_PER_DEV", NULL},
+        {"STARPU_HIP_THREAD_PER_DEV", NULL},
     };
     enum { SETTINGS = sizeof settings / sizeof *settings };
 
@@ -124,7 +126,7 @@ static bool start_in_own_environment(const wf_machine_files *files, const wf_pla
     int applied = 0;
     while (applied < SETTINGS && override(settings[applied], &previous[applied]))
         applied++;
-    const bool started = applied == SETTINGS ? start_workers(placement, cpu_workers, gpu, failure)
+    const bool started = applied == SETTINGS ? start_workers(placement, cpu_workers, gpus, failure)
                                              : wf_fail(failure, WEFT_OUT_OF_MEMORY,
                                                        "out of host memory for the environment");
     for (int i = 0; i < applied; i++) {
@@ -134,7 +136,8 @@ static bool start_in_own_environment(const wf_machine_files *files, const wf_pla
     return started;
 }
 
-bool wf_start_starpu(const wf_placement *placement, int cpu_workers, int gpu, wf_failure *failure)
+bool wf_start_starpu(const wf_placement *placement, int cpu_workers, wf_gpu_set gpus,
+                     wf_failure *failure)
 {
     if (starpu_is_initialized()) /* this only adds a reference */
         return starpu_init(NULL) == 0 ||
@@ -143,14 +146,15 @@ bool wf_start_starpu(const wf_placement *placement, int cpu_workers, int gpu, wf
         return wf_fail(failure, WEFT_BAD_ARGUMENT,
                        "%d CPU workers were asked for, but StarPU was built for at most %d",
                        cpu_workers, STARPU_MAXCPUS);
-    if (gpu >= GPU_LIMIT)
+    if (gpus >> GPU_LIMIT)
         return wf_fail(failure, WEFT_SYSTEM_FAILURE,
-                       "GPU %d was asked for, but StarPU was built for %d GPUs", gpu, GPU_LIMIT);
+                       "GPU %d was asked for, but StarPU was built for %d GPUs",
+                       63 - __builtin_clzll(gpus), GPU_LIMIT);
 
     wf_machine_files files;
     if (!wf_machine_files_write(&files, placement, failure))
         return false;
-    const bool started = start_in_own_environment(&files, placement, cpu_workers, gpu, failure);
+    const bool started = start_in_own_environment(&files, placement, cpu_workers, gpus, failure);
     wf_machine_files_remove(&files);
     return started;
 }

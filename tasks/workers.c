@@ -16,7 +16,8 @@ static struct {
     wf_placement *placement;
     int contexts, holds;
     bool is_running, is_ours;
-    int cpu_workers, gpu; /* what our own StarPU was started with */
+    int cpu_workers; /* what our own StarPU was started with */
+    wf_gpu_set gpus;
     int idle_hook;
     wf_handle *handles;
 } shared = {.lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
@@ -32,8 +33,7 @@ static void unlist(wf_handle *handle)
     handle->registered = NULL;
 }
 
-/* An idle CPU worker shares its core with the thread that submits, and perhaps with busy workers.
- */
+/* An idle CPU worker shares its core with the submitting thread, and perhaps with busy workers. */
 static unsigned yield_core(void *unused)
 {
     (void)unused;
@@ -41,12 +41,12 @@ static unsigned yield_core(void *unused)
     return 1;
 }
 
-static bool start(int cpu_workers, int gpu, wf_failure *failure)
+static bool start(int cpu_workers, wf_gpu_set gpus, wf_failure *failure)
 {
-    shared.is_running = wf_start_starpu(shared.placement, cpu_workers, gpu, failure);
+    shared.is_running = wf_start_starpu(shared.placement, cpu_workers, gpus, failure);
     if (shared.is_running) {
         shared.cpu_workers = cpu_workers;
-        shared.gpu = gpu;
+        shared.gpus = gpus;
         shared.idle_hook = starpu_idle_hook_register(yield_core, NULL);
         starpu_pause();
     }
@@ -68,36 +68,38 @@ static void stop(void)
 }
 
 /* StarPU cannot add a worker. Weft owns its memory and streams, so a restart loses nothing. */
-static void restart_with(int cpu_workers, int gpu, wf_failure *failure)
+static void restart_with(int cpu_workers, wf_gpu_set gpus, wf_failure *failure)
 {
     while (shared.holds > 0)
         pthread_cond_wait(&shared.idle, &shared.lock);
-    const int had_workers = shared.cpu_workers, had_gpu = shared.gpu;
+    const int had_workers = shared.cpu_workers;
+    const wf_gpu_set had_gpus = shared.gpus;
     stop();
-    if (!start(cpu_workers > had_workers ? cpu_workers : had_workers,
-               had_gpu == WF_NO_GPU ? gpu : had_gpu, failure))
-        start(had_workers, had_gpu, failure);
+    if (!start(cpu_workers > had_workers ? cpu_workers : had_workers, gpus | had_gpus, failure))
+        start(had_workers, had_gpus, failure);
 }
 
-static void provide(int cpu_workers, int gpu, wf_failure *failure)
+static void provide(int cpu_workers, wf_gpu_set gpus, wf_failure *failure)
 {
     if (!shared.is_running) {
         shared.is_ours = !starpu_is_initialized();
         if (shared.is_ours)
-            start(cpu_workers, gpu, failure);
+            start(cpu_workers, gpus, failure);
         else
             shared.is_running = starpu_init(NULL) == 0; /* only counts one more user */
-    } else if (shared.is_ours && (cpu_workers > shared.cpu_workers ||
-                                  (gpu != WF_NO_GPU && shared.gpu == WF_NO_GPU))) {
-        restart_with(cpu_workers, gpu, failure);
+    } else if (shared.is_ours && (cpu_workers > shared.cpu_workers || (gpus & ~shared.gpus))) {
+        restart_with(cpu_workers, gpus, failure);
     }
 }
 
-static int count_lanes(int cpu_workers, int gpu, wf_failure *failure)
+static int count_lanes(int cpu_workers, wf_gpu_set gpus, wf_failure *failure)
 {
-    if (gpu != WF_NO_GPU)
-        return wf_worker_of(0, gpu) >= 0 ||
-               wf_fail(failure, WEFT_SYSTEM_FAILURE, "StarPU runs with no worker on GPU %d", gpu);
+    for (wf_gpu_set rest = gpus; rest; rest &= rest - 1)
+        if (wf_gpu_worker(__builtin_ctzll(rest)) < 0)
+            return wf_fail(failure, WEFT_SYSTEM_FAILURE, "StarPU runs with no worker on GPU %d",
+                           __builtin_ctzll(rest));
+    if (gpus)
+        return __builtin_popcountll(gpus);
     const int found = (int)starpu_cpu_worker_get_count();
     if (found == 0)
         wf_fail(failure, WEFT_SYSTEM_FAILURE, "StarPU runs with no CPU worker");
@@ -114,9 +116,9 @@ static void stop_if_unused(void)
     shared.placement = NULL;
 }
 
-int wf_workers_attach(int cpu_workers, int gpu, wf_failure *failure)
+int wf_workers_attach(int cpu_workers, int sharers, wf_gpu_set gpus, wf_failure *failure)
 {
-    if (gpu == WF_NO_GPU && cpu_workers > STARPU_MAXCPUS)
+    if (!gpus && cpu_workers > STARPU_MAXCPUS)
         return wf_fail(failure, WEFT_BAD_ARGUMENT,
                        "option workers cannot be %d: this StarPU was built for at most %d",
                        cpu_workers, STARPU_MAXCPUS);
@@ -126,14 +128,15 @@ int wf_workers_attach(int cpu_workers, int gpu, wf_failure *failure)
     if (!shared.placement)
         shared.placement = wf_placement_create(failure);
     if (shared.placement) {
-        if (gpu != WF_NO_GPU)
+        const int cores = wf_placement_cores(shared.placement);
+        if (gpus)
             cpu_workers = 0;
         else if (cpu_workers == 0)
-            cpu_workers = STARPU_MIN(wf_placement_cores(shared.placement), STARPU_MAXCPUS);
-        provide(cpu_workers, gpu, failure);
+            cpu_workers = STARPU_MAX(1, STARPU_MIN(cores / sharers, STARPU_MAXCPUS));
+        provide(cpu_workers, gpus, failure);
     }
     if (failure->status == WEFT_OK)
-        lanes = count_lanes(cpu_workers, gpu, failure);
+        lanes = count_lanes(cpu_workers, gpus, failure);
     if (lanes == 0)
         shared.contexts--;
     stop_if_unused();
@@ -167,10 +170,14 @@ void wf_workers_release(void)
     pthread_mutex_unlock(&shared.lock);
 }
 
-int wf_worker_of(int lane, int gpu)
+int wf_cpu_worker(int lane)
 {
-    return gpu == WF_NO_GPU ? starpu_worker_get_by_type(STARPU_CPU_WORKER, lane)
-                            : starpu_worker_get_by_devid(GPU_WORKER, gpu);
+    return starpu_worker_get_by_type(STARPU_CPU_WORKER, lane);
+}
+
+int wf_gpu_worker(int device)
+{
+    return starpu_worker_get_by_devid(GPU_WORKER, device);
 }
 
 void wf_workers_bind_memory(int lane, void *memory, size_t bytes)

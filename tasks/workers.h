@@ -12,10 +12,11 @@ typedef struct wf_handle {
     struct wf_handle *previous, *next;
 } wf_handle;
 
-/* Gets a worker on `gpu` or, for WF_NO_GPU, `cpu_workers` on the CPU, where 0 means one per core.
- * Returns how many, or 0 on failure. If StarPU runs without them, Weft restarts its own between
- * tasks, and makes do with the workers of an application's. */
-int wf_workers_attach(int cpu_workers, int gpu, wf_failure *failure);
+/* Gets a worker on each of `gpus` or, if there are none, `cpu_workers` on the CPU, where 0 means
+ * an equal part of the cores among `sharers` processes. Returns how many, or 0 on failure. If
+ * StarPU runs without them, Weft restarts its own between tasks, and makes do with an
+ * application's. */
+int wf_workers_attach(int cpu_workers, int sharers, wf_gpu_set gpus, wf_failure *failure);
 void wf_workers_detach(void);
 
 /* Idle StarPU workers spin, so they are paused while nobody holds them. All the calls below need
@@ -23,8 +24,9 @@ void wf_workers_detach(void);
 void wf_workers_hold(void);
 void wf_workers_release(void);
 
-/* StarPU's number for the worker on `gpu` or, for WF_NO_GPU, for a lane's CPU worker. */
-int wf_worker_of(int lane, int gpu);
+/* StarPU's numbers for the workers. */
+int wf_cpu_worker(int lane);
+int wf_gpu_worker(int device);
 
 void wf_workers_bind_memory(int lane, void *memory, size_t bytes);
 

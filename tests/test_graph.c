@@ -54,7 +54,7 @@ static uint64_t next_random(uint64_t *state)
 
 static void every_kernel_has_its_launchers(void **state)
 {
-    const bool on_gpu = ((weft_context *)*state)->gpu;
+    const bool on_gpu = ((weft_context *)*state)->on_gpu;
     enum { index_variants = 1, scalar_variants = 4, mixed_variants = WF_VARIANT_COUNT };
     const int wanted[WF_KERNEL_COUNT] = {
 #define ROW(name, family, ...) family##_variants,
@@ -131,7 +131,7 @@ static void pass_round_ring(weft_context *context, wf_executor executor)
     wf_cg_state states[WF_MAX_LANES];
     wf_number dots[WF_MAX_LANES];
     FOR_LANES (lane, context) {
-        ring[lane] = (wf_transfer){lane, (lane + 1) % lanes, 0, 0, RING_SIZE};
+        ring[lane] = (wf_transfer){lane, (lane + 1) % lanes, 0, 0, RING_SIZE, 0};
         states[lane] = (wf_cg_state){.rho = 1};
         dots[lane] = (wf_number){1, 0};
     }

@@ -4,6 +4,7 @@
 
 #include <cuda_runtime.h>
 
+#define hipDeviceCanAccessPeer cudaDeviceCanAccessPeer
 #define hipDeviceGetPCIBusId cudaDeviceGetPCIBusId
 #define hipDeviceProp_t cudaDeviceProp
 #define hipDeviceSynchronize cudaDeviceSynchronize
@@ -42,6 +43,8 @@
 #define hipMalloc cudaMalloc
 #define hipMallocFromPoolAsync cudaMallocFromPoolAsync
 #define hipMallocManaged cudaMallocManaged
+#define hipMemAccessDesc cudaMemAccessDesc
+#define hipMemAccessFlagsProtReadWrite cudaMemAccessFlagsProtReadWrite
 #define hipMemAllocationTypePinned cudaMemAllocationTypePinned
 #define hipMemAttachGlobal cudaMemAttachGlobal
 #define hipMemGetInfo cudaMemGetInfo
@@ -50,6 +53,7 @@
 #define hipMemPoolCreate cudaMemPoolCreate
 #define hipMemPoolDestroy cudaMemPoolDestroy
 #define hipMemPoolProps cudaMemPoolProps
+#define hipMemPoolSetAccess cudaMemPoolSetAccess
 #define hipMemPoolSetAttribute cudaMemPoolSetAttribute
 #define hipMemPool_t cudaMemPool_t
 #define hipMemcpy cudaMemcpy
@@ -73,6 +77,7 @@
 #define hipStreamNonBlocking cudaStreamNonBlocking
 #define hipStreamQuery cudaStreamQuery
 #define hipStreamSynchronize cudaStreamSynchronize
+#define hipStreamWaitEvent cudaStreamWaitEvent
 #define hipStream_t cudaStream_t
 #define hipSuccess cudaSuccess
 

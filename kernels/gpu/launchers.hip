@@ -29,6 +29,7 @@ static unsigned count_blocks(const wf_launch *launch, int tile, int per_processo
     static __global__ shape##_bounds void weft_##name(wf_launch launch, name##_operands record)    \
     {                                                                                              \
         follow_previous_kernel();                                                                  \
+        admit_next_kernel();                                                                       \
         if (!is_stopped(&launch) && run_##shape(&launch, &record, step_##name, sums) &&            \
             launch.conclude)                                                                       \
             conclusion(&record, launch.totals);                                                    \

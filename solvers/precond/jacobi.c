@@ -1,6 +1,8 @@
 /* M = diag(A) */
 #include "preconditioner.h"
 
+#include <string.h>
+
 int64_t wf_jacobi_create(const weft_matrix *matrix, wf_preconditioner *jacobi)
 {
     weft_context *context = matrix->context;
@@ -18,16 +20,25 @@ int64_t wf_jacobi_create(const weft_matrix *matrix, wf_preconditioner *jacobi)
     wf_array_destroy(diagonal);
     wf_array_destroy(on_lanes);
 
-    bool is_uniform = true;
+    /* Of the rows with a zero, the first is the one furthest from the end. */
+    int64_t rows_from_zero = 0;
+    bool varies = false;
     FOR_LANES (lane, context) {
-        if (report[lane].zero) {
-            wf_array_destroy(inverse);
-            return rows->first.of[lane] + wf_first_position(report[lane].zero);
-        }
-        is_uniform &= !report[lane].varies &&
-                      report[lane].first_entry.re == report->first_entry.re &&
-                      report[lane].first_entry.im == report->first_entry.im;
+        if (report[lane].zero && !rows_from_zero)
+            rows_from_zero =
+                rows->size - rows->first.of[lane] - wf_first_position(report[lane].zero);
+        varies |= report[lane].varies || report[lane].first_entry.re != report->first_entry.re ||
+                  report[lane].first_entry.im != report->first_entry.im;
     }
+    rows_from_zero = wf_ranks_max(context, rows_from_zero);
+    if (rows_from_zero) {
+        wf_array_destroy(inverse);
+        return rows->size - rows_from_zero;
+    }
+    int64_t bits[2];
+    memcpy(bits, &report->first_entry, sizeof bits);
+    const bool is_uniform = !wf_ranks_max(context, varies) && wf_ranks_same(context, bits[0]) &&
+                            wf_ranks_same(context, bits[1]);
     *jacobi = (wf_preconditioner){"jacobi", inverse, is_uniform};
     return -1;
 }

@@ -11,11 +11,11 @@ static int longest_row_of_slices(const weft_matrix *matrix)
 {
     enum { ALWAYS_SHORT = 32, ENTRIES_STREAMED_PER_STEP = 1 << 16 };
     const double entries = (double)wf_total(matrix->context, &matrix->entries);
-    const double mean = entries / fmax(1, (double)matrix->rows.size);
+    const double mean = entries / fmax(1, (double)matrix->rows.local);
     double longest = WF_LONGEST_ROW;
     if ((double)matrix->longest_row > 4 * mean + ALWAYS_SHORT)
         longest = fmin(longest, 2 * mean);
-    if (matrix->context->gpu)
+    if (matrix->context->on_gpu)
         longest = fmin(longest, entries / ENTRIES_STREAMED_PER_STEP);
 
     return (int)fmax(longest, ALWAYS_SHORT);
@@ -43,7 +43,8 @@ void wf_analyse(weft_matrix *matrix)
     wf_halo_plan(&storage->halo, matrix);
     wf_operator_add_buffers(&storage->exact);
 
-    if (wf_wait(context)) {
+    wf_wait(context);
+    if (wf_agree(context)) { /* a later call must find the storage on all ranks or on none */
         matrix->setup_seconds += wf_seconds() - began;
     } else {
         wf_storage_destroy(storage);
@@ -76,5 +77,5 @@ weft_status weft_matrix_get_storage(weft_matrix *matrix, const char **storage)
     const wf_operator *exact = wf_exact_operator(matrix);
     if (exact)
         *storage = names[matrix->storage->diagonals.survey != NULL][exact->remainder != NULL];
-    return wf_finish(matrix->context);
+    return wf_finish_together(matrix->context);
 }

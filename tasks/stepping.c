@@ -1,0 +1,98 @@
+/* The fused executor where a body cannot be captured: on CPU lanes, on GPUs that meet by events,
+ * and between ranks. One task per lane steps through that lane's nodes.
+ *
+ * Lanes publish how many operations they have passed, and wait for each other only at the edges
+ * that cross lanes. On a GPU, passed means queued: the wait ensures that the event has been
+ * recorded, and the stream then waits for the event. */
+#include "crew.h"
+#include "gpu.h"
+#include "node.h"
+#include "ranks.h"
+
+#include <sched.h>
+#include <stdatomic.h>
+
+enum { SPINS_PER_YIELD = 256 };
+
+typedef struct {
+    _Alignas(128) _Atomic int64_t passed;
+} lane_counter;
+
+typedef struct {
+    const wf_graph *graph;
+    lane_counter lanes[WF_MAX_LANES];
+} gang;
+
+/* After a failure a lane may never arrive, and the results no longer matter. */
+static void wait_for_lanes(const gang *all, int64_t passed)
+{
+    const weft_context *context = all->graph->context;
+    FOR_LANES (lane, context)
+        for (int64_t spins = 1;
+             atomic_load_explicit(&all->lanes[lane].passed, memory_order_acquire) < passed; spins++)
+            if (spins % SPINS_PER_YIELD == 0) {
+                if (wf_failed(context))
+                    return;
+                sched_yield();
+            }
+}
+
+static void queue_on_gpu(const wf_operation *operation, int lane)
+{
+    const weft_context *context = operation->context;
+    if (!WF_HAS_GPU(context))
+        return;
+    wf_gpu *gpu = context->gpu[lane];
+    if (operation->kind == WF_START_COPIES)
+        wf_gpu_step_aside(gpu);
+    FOR_LANES (other, context)
+        if (operation->awaits && other != lane)
+            wf_gpu_await(gpu, context->gpu[other]);
+    if (operation->kind == WF_JOIN_COPIES)
+        wf_gpu_join(gpu);
+    else
+        wf_node_run(&operation->nodes[lane]);
+    if (operation->kind == WF_START_COPIES)
+        wf_gpu_step_back(gpu);
+    if (operation->signals)
+        wf_gpu_signal(gpu);
+}
+
+/* All CPU lanes see their guard set by the same operation, so all leave at the same place. A GPU's
+ * guard is out of sight until the pass is over. */
+static void run_lane(void *argument, int lane)
+{
+    gang *all = argument;
+    const wf_graph *graph = all->graph;
+    const bool on_gpu = graph->context->on_gpu;
+    int64_t passed = 0;
+    for (int pass = 0; pass < (on_gpu ? 1 : WF_PASSES_PER_TASK); pass++)
+        for (const wf_operation *operation = graph->first; operation; operation = operation->next) {
+            if (operation->lag)
+                wait_for_lanes(all, passed + 1 - operation->lag);
+            if (operation->kind == WF_HOST_STEP) {
+                if (lane == 0)
+                    operation->step(operation->argument);
+            } else if (on_gpu) {
+                queue_on_gpu(operation, lane);
+            } else {
+                wf_node_run(&operation->nodes[lane]);
+            }
+            atomic_store_explicit(&all->lanes[lane].passed, ++passed, memory_order_release);
+            if (!on_gpu && operation->kind == WF_KERNEL && *wf_guard_of(graph, lane))
+                return;
+        }
+}
+
+void wf_stepping_repeat(wf_graph *graph)
+{
+    weft_context *context = graph->context;
+    gang all;
+    all.graph = graph;
+    for (int stop = 0; !stop && wf_agree(context);) {
+        FOR_LANES (lane, context)
+            atomic_init(&all.lanes[lane].passed, 0);
+        (context->ranks > 1 ? wf_run_with_caller : wf_run_on_lanes)(context, run_lane, &all);
+        wf_array_peek(context, graph->guard, sizeof stop, &stop);
+    }
+}

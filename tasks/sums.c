@@ -1,0 +1,108 @@
+#include "sums.h"
+
+#include "communicator.h"
+#include "gpu.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+void wf_sums_create(wf_sums *sums, weft_context *context, int most_groups)
+{
+    const int64_t most = (int64_t)most_groups * WF_MOST_SUMS;
+    const wf_extent of_one = wf_each(context, most),
+                    of_all = wf_each(context, most * context->lanes);
+    *sums = (wf_sums){.context = context, .most = most};
+    for (int turn = 0; turn < 2; turn++)
+        sums->of_lane[turn] = wf_array_create(context, &of_one, sizeof(wf_number));
+    if (context->lanes > 1 || context->ranks > 1) {
+        sums->fetched = wf_array_create(context, &of_all, sizeof(wf_number));
+        sums->totals = wf_array_create(context, &of_one, sizeof(wf_number));
+    }
+    if (WF_HAS_GPU(context)) {
+        const wf_extent of_blocks = wf_each(context, (int64_t)WF_MOST_BLOCKS * WF_MOST_SUMS);
+        const wf_extent one = wf_each(context, 1);
+        sums->of_blocks = wf_array_create(context, &of_blocks, sizeof(wf_number));
+        sums->arrivals = wf_array_of(context, &one, sizeof(unsigned), (unsigned[WF_MAX_GPUS]){0});
+    }
+    if (context->ranks > 1 && !wf_failed(context)) {
+        const int64_t count = most * (context->communicator->all_lanes + 1);
+        sums->on_host =
+            WF_HAS_GPU(context)
+                ? wf_gpu_allocate_pinned(context->gpu[0], (size_t)count * sizeof(wf_number))
+                : wf_allocate(&context->failure, count, sizeof(wf_number));
+    }
+}
+
+void wf_sums_destroy(wf_sums *sums)
+{
+    wf_array *const arrays[] = {sums->of_lane[0], sums->of_lane[1], sums->fetched,
+                                sums->totals,     sums->of_blocks,  sums->arrivals};
+    for (size_t i = 0; i < sizeof arrays / sizeof(wf_array *); i++)
+        wf_array_destroy(arrays[i]);
+    if (WF_HAS_GPU(sums->context) && sums->on_host) {
+        wf_wait(sums->context);
+        wf_gpu_free_pinned(sums->context->gpu[0], sums->on_host);
+    } else {
+        free(sums->on_host);
+    }
+}
+
+wf_exchange *wf_sums_exchange(const wf_sums *sums, int count)
+{
+    weft_context *context = sums->context;
+    const int64_t pairs = (int64_t)context->lanes * context->lanes;
+    wf_transfer *transfers = wf_allocate(&context->failure, pairs, sizeof *transfers);
+    if (!transfers)
+        return NULL;
+    FOR_LANES (to, context)
+        FOR_LANES (from, context)
+            transfers[to * context->lanes + from] =
+                (wf_transfer){from, to, 0, (int64_t)from * count, count, 0};
+    wf_exchange *exchange =
+        wf_exchange_create(context, sums->of_lane[sums->turn], sums->fetched, transfers, pairs);
+    free(transfers);
+    return exchange;
+}
+
+static void copy(const weft_context *context, int lane, void *to, const void *from, int count)
+{
+    const size_t bytes = (size_t)count * sizeof(wf_number);
+    if (WF_HAS_GPU(context))
+        wf_gpu_copy(context->gpu[lane], to, from, bytes);
+    else
+        memcpy(to, from, bytes);
+}
+
+/* MPI_Allreduce may add in a different order on each rank, so the sums are gathered instead. */
+void wf_sum_over_ranks(void *argument)
+{
+    const wf_rank_sum *step = argument;
+    weft_context *context = step->sums->context;
+    const struct wf_communicator *communicator = context->communicator;
+    const int count = step->count;
+    int *doubles = communicator->counts, *first = doubles + context->ranks;
+    for (int rank = 0, before = 0; rank < context->ranks; before += doubles[rank++]) {
+        doubles[rank] = 2 * count * communicator->lanes[rank];
+        first[rank] = before;
+    }
+
+    /* An upload of the last totals may be pending, but only until the wait below. */
+    wf_number *totals = step->sums->on_host;
+    wf_number *of_lanes = totals + step->sums->most, *mine = of_lanes + first[context->rank] / 2;
+    FOR_LANES (lane, context)
+        copy(context, lane, mine + (ptrdiff_t)lane * count, wf_array_memory(step->of_lane, lane),
+             count);
+    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
+        wf_gpu_wait(context->gpu[lane]);
+    wf_mpi_check(context, MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DOUBLE, of_lanes, doubles, first,
+                                         MPI_DOUBLE, communicator->handle));
+
+    memset(totals, 0, (size_t)count * sizeof *totals);
+    for (int lane = 0; lane < communicator->all_lanes; lane++, of_lanes += count)
+        for (int which = 0; which < count; which++) {
+            totals[which].re += of_lanes[which].re;
+            totals[which].im += of_lanes[which].im;
+        }
+    FOR_LANES (lane, context)
+        copy(context, lane, wf_array_memory(step->sums->fetched, lane), totals, count);
+}
