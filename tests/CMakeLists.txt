@@ -29,6 +29,8 @@ endforeach()
 
 target_link_libraries(test_quiet_start PRIVATE PkgConfig::StarPU PkgConfig::hwloc)
 
+add_subdirectory(mpi)
+
 if(WEFT_GPU STREQUAL nvidia)
   add_library(weft_twin_gpu MODULE twin_gpu.c)
   target_link_libraries(weft_twin_gpu PRIVATE CUDA::toolkit ${CMAKE_DL_LIBS})

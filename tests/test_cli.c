@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DONE, NOT_CONVERGED, BAD_INPUT, MACHINE_FAILURE };
-
 #define BANNER "%%MatrixMarket matrix "
 static const char square[] =
     BANNER "coordinate real symmetric\n3 3 5\n1 1 2\n2 1 -1\n2 2 2\n3 2 -1\n3 3 2\n";

@@ -4,6 +4,9 @@
 #include <jansson.h>
 #include <stdbool.h>
 
+/* Its exit statuses. */
+enum { DONE, NOT_CONVERGED, BAD_INPUT, MACHINE_FAILURE };
+
 typedef struct {
     const char *out, *err; /* standard output and standard error */
 } program_output;

@@ -1,0 +1,84 @@
+#include "team.h"
+
+#include "configurations.h"
+#include "harness.h"
+#include "numbers.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+static void release_context(void *context)
+{
+    weft_context_destroy(context);
+}
+
+team *make_team(MPI_Comm communicator)
+{
+    team *group = scratch(1, sizeof *group);
+    group->communicator = communicator;
+    MPI_Comm_rank(communicator, &group->rank);
+    MPI_Comm_size(communicator, &group->ranks);
+    expect_ok(weft_context_create_mpi(communicator, configuration_options(), &group->context));
+    defer(release_context, group->context);
+    return group;
+}
+
+void expect_agreed(const team *group, const char *words)
+{
+    char first[1024] = {0};
+    expect_true(snprintf(first, sizeof first, "%s", words) < (int)sizeof first);
+    MPI_Bcast(first, sizeof first, MPI_CHAR, 0, group->communicator);
+    expect(strcmp(words, first) == 0, "rank 0 has \"%s\", but rank %d has \"%s\"", first,
+           group->rank, words);
+}
+
+static bool start_mpi(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        int level;
+    } levels[] = {{"single", MPI_THREAD_SINGLE},
+                  {"funneled", MPI_THREAD_FUNNELED},
+                  {"serialized", MPI_THREAD_SERIALIZED},
+                  {"multiple", MPI_THREAD_MULTIPLE}};
+    if (argc == 1)
+        return MPI_Init(&argc, &argv) == MPI_SUCCESS;
+    int provided = 0;
+    for (int i = 0; i < COUNT(levels); i++)
+        if (strcmp(argv[1], levels[i].name) == 0)
+            return MPI_Init_thread(&argc, &argv, levels[i].level, &provided) == MPI_SUCCESS;
+    print_error("%s is not a thread level\n", argv[1]);
+    return false;
+}
+
+/* cmocka's runner is not used: it would report once for each rank. */
+static void run_as_case(const struct CMUnitTest *test, team *world)
+{
+    void *state = world;
+    const double start = MPI_Wtime();
+    random_restart();
+    case_begin("rank %d of %d, %s", world->rank, world->ranks, test->name);
+    test->test_func(&state);
+    case_end();
+    if (world->rank == 0)
+        print_message("%6.2f s  %s\n", MPI_Wtime() - start, test->name);
+}
+
+int run_on_all_ranks(int argc, char **argv, const struct CMUnitTest *tests, int count)
+{
+    /* A rank that cleaned up after a failure would wait for the others, and they for it. One that
+     * aborts has the launcher end them all. */
+    if (setenv("CMOCKA_TEST_ABORT", "1", 1) != 0 || !start_mpi(argc, argv))
+        return EXIT_FAILURE;
+    while (next_configuration()) {
+        case_begin("%s", configuration_options());
+        team *world = make_team(MPI_COMM_WORLD);
+        if (world->rank == 0)
+            print_message("On %d ranks with %s:\n", world->ranks, configuration_options());
+        for (int i = 0; i < count; i++)
+            run_as_case(&tests[i], world);
+        case_end();
+    }
+    return MPI_Finalize() == MPI_SUCCESS ? EXIT_SUCCESS : EXIT_FAILURE;
+}
