@@ -81,9 +81,10 @@ static void test_target(selftest_run *run, char *target, bandwidth_kind measured
                               .bandwidth = NAN};
     char *options = allocate_text("%s gpus=auto %s", run->options, target);
     weft_context *context = NULL;
-    if (weft_context_create(options, &context) == WEFT_OK)
+    const weft_status status = weft_context_create(options, &context);
+    if (status == WEFT_OK)
         examine(run, context, &verdict);
-    else if (need == IF_SUPPORTED)
+    else if (need == IF_SUPPORTED && status == WEFT_BAD_ARGUMENT)
         verdict.skipped = weft_error_message();
     else
         add_library_fault(&verdict, "context");
