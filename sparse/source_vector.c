@@ -66,20 +66,6 @@ static void add(const sums *own, element term)
         sum[1] += term.value.im;
 }
 
-/* The last rank that starts at or before `index`, which passes over ranks with no values. */
-static int owner_of(int64_t index, const int64_t *first_of, int ranks)
-{
-    int low = 0, high = ranks - 1;
-    while (low < high) {
-        const int middle = (low + high + 1) / 2;
-        if (first_of[middle] <= index)
-            low = middle;
-        else
-            high = middle - 1;
-    }
-    return low;
-}
-
 /* Adds this rank's elements to `own`. Returns the others, sorted by owner and for free(), with
  * their numbers in `count_to`. */
 static element *sort_out(const weft_source *source, const sums *own, const int64_t *first_of,
@@ -92,7 +78,7 @@ static element *sort_out(const weft_source *source, const sums *own, const int64
         if (wf_range_has(own->range, item.index)) {
             add(own, item);
         } else {
-            count_to[owner_of(item.index, first_of, context->ranks)]++;
+            count_to[wf_owner_of(first_of, context->ranks, item.index)]++;
             leaving++;
         }
 
@@ -103,7 +89,7 @@ static element *sort_out(const weft_source *source, const sums *own, const int64
             next[rank] = next[rank - 1] + count_to[rank - 1];
         for (cursor at = {.file = &source->file}; take_element(&at, &item);)
             if (!wf_range_has(own->range, item.index))
-                sorted[next[owner_of(item.index, first_of, context->ranks)]++] = item;
+                sorted[next[wf_owner_of(first_of, context->ranks, item.index)]++] = item;
     }
     free(next);
     return sorted;
