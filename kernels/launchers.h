@@ -13,6 +13,7 @@
 #include "ops/import.h"
 #include "ops/jacobi.h"
 #include "ops/remainder.h"
+#include "ops/residual.h"
 #include "ops/slices.h"
 #include "ops/sorting.h"
 #include "ops/vector.h"

@@ -21,7 +21,7 @@ static inline int64_t wf_first_position(wf_first noted)
 /* ---- Vectors and assembly ---- */
 
 typedef struct {
-    double norm;
+    double norm, other_size;
     bool other_is_finite;
 } wf_measure;
 

@@ -6,10 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum {
-    DEFAULT_RESTART = 30,
-    LONGEST_MIXED_RUN = 1000 /* iterations, after which a stall would show in the true residual */
-};
+enum { DEFAULT_RESTART = 30 };
 
 /* Growth of the residual that counts as blowing up. */
 static const double most_growth = 1e30;
@@ -118,9 +115,7 @@ static double trusted_drop(const wf_attempt *attempt)
 static wf_progress stopping_test(const wf_attempt *attempt, wf_run_request request)
 {
     const double norm = ldexp(request.residual_norm, -attempt->r_exponent);
-    const bool is_cut = attempt->recipe.is_mixed && attempt->recipe.method->resumes &&
-                        request.most_iterations > LONGEST_MIXED_RUN;
-    return (wf_progress){.limit = is_cut ? LONGEST_MIXED_RUN : request.most_iterations,
+    return (wf_progress){.limit = request.most_iterations,
                          .estimate = pow(norm, 2),
                          .peak = pow(norm, 2),
                          .goal = pow(ldexp(request.goal, -attempt->r_exponent), 2),

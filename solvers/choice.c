@@ -8,7 +8,7 @@ enum {
     /* Below these the matrix lies in cache, and float saves less than its extra iterations cost. */
     LEAST_MIXED_ENTRIES_ON_GPU = 2000000,
     LEAST_MIXED_ENTRIES_ON_CPU = 250000, /* of each lane */
-    /* A tighter max-it leaves no room for those extra iterations. */
+    /* A tighter max-it is taken to be meant exactly, and float may overrun it. */
     LEAST_MIXED_MAX_IT = 1000
 };
 
@@ -74,7 +74,9 @@ void wf_choose_recipes(weft_solver *solver)
     if (named) {
         add_method(solver, named);
     } else {
-        add_method(solver, seems_hermitian(solver) ? &wf_cg : &wf_bicgstab);
+        if (seems_hermitian(solver))
+            add_method(solver, &wf_cg);
+        add_method(solver, &wf_bicgstab);
         add_method(solver, &wf_gmres);
     }
 }

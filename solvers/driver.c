@@ -2,6 +2,7 @@
  * recomputes b - A x from the user's matrix, in the user's precision, and decides what follows. */
 #include "solver.h"
 
+#include <float.h>
 #include <math.h>
 
 enum {
@@ -12,6 +13,8 @@ enum {
 
 /* A recurrence has drifted if the true residual is this much larger. */
 static const double most_drift = 2;
+/* A residual is trusted if rounding can have changed it by no more than this part. */
+static const double most_rounding = 0.05;
 /* Float that has drifted is kept only if the run still left no more than this of the residual. */
 static const double least_mixed_gain = 0.02;
 /* A run bears fruit if it leaves this much of the best residual: after trouble, and in a cycle. */
@@ -21,9 +24,10 @@ typedef struct {
     weft_solver *solver;
     const wf_array *b;
     wf_array *x;
-    double goal;
-    double norm;      /* of the solver's `residual`, b - A x; infinite unless both are finite */
-    double best_norm; /* of the residual of the solver's `best` */
+    double b_norm, goal;
+    double norm;          /* of the solver's `residual`, b - A x; infinite unless both are finite */
+    double best_norm;     /* of the residual of the solver's `best` */
+    bool is_last_nearest; /* to the solution, though its residual may not be the best */
     weft_result *result;
 } solve;
 
@@ -39,20 +43,31 @@ static void copy(const solve *s, const wf_array *from, wf_array *to)
               .y = to);
 }
 
-static wf_measure measure(const solve *s, const wf_array *vector, const wf_array *other)
+static wf_measure measure(const solve *s, const wf_array *vector, const wf_array *other,
+                          double factor)
 {
     const weft_matrix *matrix = s->solver->matrix;
-    return wf_measure_of(context_of(s), matrix->type, &matrix->rows.count, vector, other,
+    return wf_measure_of(context_of(s), matrix->type, &matrix->rows.count, vector, other, factor,
                          s->solver->measure);
 }
 
+/* With a huge x, as on a singular system, b - A x can round to anything, even to 0. */
 static void find_residual(solve *s)
 {
+    weft_matrix *matrix = s->solver->matrix;
     wf_array *residual = s->solver->residual;
     copy(s, s->b, residual);
-    wf_record_product(context_of(s)->now, wf_exact_operator(s->solver->matrix),
+    wf_record_product(context_of(s)->now, wf_exact_operator(matrix),
                       (wf_product){.alpha = {-1, 0}, .x = s->x, .beta = {1, 0}, .y = residual});
-    const wf_measure found = measure(s, residual, s->x);
+    wf_measure found = measure(s, residual, s->x, matrix->largest_value / s->b_norm);
+
+    const double epsilon = wf_is_single(matrix->type) ? FLT_EPSILON : DBL_EPSILON;
+    const double rounding = epsilon * sqrt((double)matrix->longest_row) * found.other_size;
+    if (found.other_is_finite &&
+        !(rounding <= most_rounding * fmax(found.norm, s->goal) / s->b_norm)) {
+        wf_record_exact_residual(matrix, s->b, s->x, residual);
+        found.norm = measure(s, residual, NULL, 0).norm;
+    }
     s->norm = found.other_is_finite && isfinite(found.norm) ? found.norm : INFINITY;
 }
 
@@ -103,14 +118,25 @@ static wf_run_outcome run(solve *s, wf_recipe recipe, bool resume, int64_t limit
     return outcome;
 }
 
+/* The iteration by which float must have gained another digit. Healthy methods take about as many
+ * iterations for one as a mesh of this size is across, or a few times more at first. */
+static int64_t deadline_for(const solve *s, wf_recipe recipe)
+{
+    const double patience = 100 + 12 * cbrt((double)s->solver->matrix->rows.size);
+    return recipe.is_mixed && recipe.method->resumes ? s->result->iterations + (int64_t)patience
+                                                     : INT64_MAX;
+}
+
 /* Runs a recipe until x is a solution, the iterations reach `limit`, or there is no hope in it. */
 static weft_reason follow(solve *s, wf_recipe recipe, int64_t limit)
 {
     const bool resumes = recipe.method->resumes;
+    int64_t deadline = deadline_for(s, recipe);
+    double next_digit = s->norm / 10;
     int fruitless = 0;
     for (bool resume = false; !wf_failed(context_of(s));) {
         const double before = s->norm;
-        const wf_run_outcome outcome = run(s, recipe, resume, limit);
+        const wf_run_outcome outcome = run(s, recipe, resume, limit < deadline ? limit : deadline);
         if (has_converged(s))
             return WEFT_CONVERGED;
 
@@ -122,12 +148,18 @@ static weft_reason follow(solve *s, wf_recipe recipe, int64_t limit)
         else if (had_trouble || !resumes)
             fruitless++;
         keep_if_best(s);
+        s->is_last_nearest = is_sound && recipe.method->lowers_error;
+        if (s->norm <= most_drift * next_digit) {
+            next_digit = s->norm / 10;
+            deadline = deadline_for(s, recipe);
+        }
 
         if (outcome.stop == WF_MET_INDEFINITE || outcome.stop == WF_BLEW_UP)
             return reason_for(outcome.stop);
         if (s->result->iterations >= limit)
             return WEFT_ITERATION_LIMIT;
-        if (fruitless >= (recipe.is_mixed ? MOST_FRUITLESS_MIXED_RUNS : MOST_FRUITLESS_RUNS) ||
+        if (s->result->iterations >= deadline ||
+            fruitless >= (recipe.is_mixed ? MOST_FRUITLESS_MIXED_RUNS : MOST_FRUITLESS_RUNS) ||
             (recipe.is_mixed && !is_sound && s->norm > least_mixed_gain * before))
             return reason_for(outcome.stop);
         resume = resumes && is_sound;
@@ -135,30 +167,43 @@ static weft_reason follow(solve *s, wf_recipe recipe, int64_t limit)
     return WEFT_STAGNATED;
 }
 
-/* Each recipe starts from the best x so far. At the iteration limit x is the last iterate, which
- * CG has brought nearest to the solution even where its residual is not the least. */
+/* A large max-it is shared, so that raising it never keeps a later method from its turn. */
+static int64_t allowance(const weft_solver *solver, const wf_method *method, int64_t left)
+{
+    const int last = (solver->first_recipe + solver->recipe_count - 1) % solver->recipe_count;
+    if (!solver->options.max_it)
+        return DEFAULT_ITERATIONS;
+    if (left <= DEFAULT_ITERATIONS || method == solver->recipes[last].method)
+        return left;
+    return left / 2 > DEFAULT_ITERATIONS ? left / 2 : DEFAULT_ITERATIONS;
+}
+
+/* Each recipe starts from the best x so far. */
 static weft_reason try_recipes(solve *s)
 {
     weft_solver *solver = s->solver;
-    const int64_t max_it = solver->options.max_it;
+    int64_t left = solver->options.max_it ? solver->options.max_it : INT64_MAX;
     weft_reason reason = WEFT_STAGNATED;
     keep_if_best(s);
-    for (int tried = 0; tried < solver->recipe_count; tried++) {
+    for (int tried = 0; tried < solver->recipe_count && left > 0; tried++) {
         const int index = (solver->first_recipe + tried) % solver->recipe_count;
-        if (max_it && s->result->iterations >= max_it)
-            break;
+        const wf_recipe recipe = solver->recipes[index];
+        const int64_t before = s->result->iterations,
+                      allowed = allowance(solver, recipe.method, left);
         return_to_best(s);
         if (!wf_solver_prepare(solver, index))
             break;
-        s->result->ksp = solver->recipes[index].method->name;
-        reason = follow(s, solver->recipes[index],
-                        max_it ? max_it : s->result->iterations + DEFAULT_ITERATIONS);
+        s->result->ksp = recipe.method->name;
+        reason = follow(s, recipe, allowed > INT64_MAX - before ? INT64_MAX : before + allowed);
         if (reason == WEFT_CONVERGED) {
             solver->first_recipe = index;
             return reason;
         }
+        /* Float that was not asked for must not cost an answer that double would reach. */
+        if (!recipe.is_mixed || wf_chose(solver->options.precision, "mixed"))
+            left -= s->result->iterations - before;
     }
-    if (reason != WEFT_ITERATION_LIMIT)
+    if (reason != WEFT_ITERATION_LIMIT || !s->is_last_nearest)
         return_to_best(s);
     return reason;
 }
@@ -168,24 +213,24 @@ static void solve_system(solve *s)
     const weft_matrix *matrix = s->solver->matrix;
     const wf_options *options = &s->solver->options;
     wf_failure *failure = &matrix->context->failure;
-    const double b_norm = measure(s, s->b, NULL).norm;
-    if (!isfinite(b_norm)) {
+    s->b_norm = measure(s, s->b, NULL, 0).norm;
+    if (!isfinite(s->b_norm)) {
         wf_fail(failure, WEFT_BAD_ARGUMENT, "the right-hand side b, or its norm, is not finite");
         return;
     }
-    if (b_norm == 0) {
+    if (s->b_norm == 0) {
         WF_RECORD(matrix->context->now, fill, wf_variant_of(matrix->type), &matrix->rows.count,
                   .y = s->x);
         return;
     }
 
-    s->goal = fmax(options->rtol * b_norm, options->atol);
+    s->goal = fmax(options->rtol * s->b_norm, options->atol);
     find_residual(s);
     if (!isfinite(s->norm))
         wf_fail(failure, WEFT_BAD_ARGUMENT, "the first guess x, or A x, is not finite");
     else if (!has_converged(s))
         s->result->reason = try_recipes(s);
-    s->result->residual = s->norm / b_norm;
+    s->result->residual = s->norm / s->b_norm;
 }
 
 weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *x,

@@ -3,7 +3,7 @@
 
 #include "attempt.h"
 
-enum { WF_MOST_RECIPES = 4 };
+enum { WF_MOST_RECIPES = 6 };
 
 struct weft_solver {
     weft_matrix *matrix;

@@ -185,6 +185,7 @@ void wf_assemble_rows(weft_matrix *matrix, wf_given *given)
             matrix->longest_row = (int64_t)report[lane].longest_row;
     }
     largest = (uint64_t)wf_ranks_max(context, (int64_t)largest);
+    matrix->longest_row = wf_ranks_max(context, matrix->longest_row);
     matrix->all_entries = wf_ranks_sum(context, wf_total(context, &matrix->entries));
     memcpy(&matrix->largest_value, &largest, sizeof largest);
     if (wf_total(context, &ghost_entries) > 0)

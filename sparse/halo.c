@@ -106,7 +106,7 @@ void wf_halo_plan(wf_halo *halo, const weft_matrix *matrix)
     int64_t *ghost = wf_allocate(failure, ghosts, sizeof *ghost);
     int64_t *count_to = wf_allocate(failure, 2 * (int64_t)context->ranks, sizeof *count_to);
     request *requests = wf_allocate(failure, ghosts, sizeof *requests);
-    if (wf_array_read_all(context, matrix->ghost, &matrix->ghosts, ghost))
+    if (ghosts > 0 && wf_array_read_all(context, matrix->ghost, &matrix->ghosts, ghost))
         ask(&plan, ghost, requests, count_to, count_to + context->ranks);
     free(ghost);
 

@@ -124,7 +124,7 @@ weft_status weft_matrix_get_info(weft_matrix *matrix, weft_matrix_info *info)
                                .local_entries = wf_total(context, &matrix->entries)};
     wf_array *record = wf_array_record(context, sizeof(wf_measure));
     info->frobenius =
-        wf_measure_of(context, matrix->type, &matrix->entries, matrix->value, NULL, record).norm;
+        wf_measure_of(context, matrix->type, &matrix->entries, matrix->value, NULL, 0, record).norm;
     wf_array_destroy(record);
     if (info->rows == info->cols) {
         const wf_asymmetry asymmetry = hash_asymmetry(matrix);

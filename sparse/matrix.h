@@ -12,9 +12,10 @@ struct weft_matrix {
     /* Columns are numbered as kernels/ops/import.h says; `ghost` has the ghosts' global numbers. */
     wf_extent entries, ghosts;
     wf_array *start, *column, *value, *ghost;
-    int64_t longest_row;  /* on this rank */
-    int64_t all_entries;  /* over all ranks */
-    double largest_value; /* of real and imaginary parts, over all ranks */
+
+    /* Over all ranks. */
+    int64_t all_entries, longest_row;
+    double largest_value; /* of real and imaginary parts */
 
     struct wf_storage *storage;
     double setup_seconds; /* spent on it since its CSR arrays reached the lanes */

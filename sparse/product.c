@@ -78,6 +78,15 @@ void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product
         wf_remainder_multiply(graph, &storage->remainder, a, &product, last);
 }
 
+void wf_record_exact_residual(const weft_matrix *matrix, const wf_array *b, const wf_array *x,
+                              wf_array *r)
+{
+    WF_RECORD(matrix->context->now, exact_residual, wf_variant_of(matrix->type),
+              &matrix->rows.count, .start = matrix->start, .column = matrix->column,
+              .value = matrix->value, .own = &matrix->cols.count, .x = x,
+              .ghost = matrix->storage->exact.ghost, .b = b, .r = r);
+}
+
 weft_status weft_matrix_multiply_complex(weft_matrix *matrix, weft_complex alpha, weft_vector *x,
                                          weft_complex beta, weft_vector *y)
 {

@@ -32,3 +32,8 @@ void wf_operator_add_buffers(wf_operator *a);
 void wf_operator_destroy(wf_operator *a);
 
 void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product);
+
+/* r = b - A x, as if in twice the precision, and several times slower than a product. It takes the
+ * ghosts from the exact operator's last product, which must have been with this x. */
+void wf_record_exact_residual(const weft_matrix *matrix, const wf_array *b, const wf_array *x,
+                              wf_array *r);

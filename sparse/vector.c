@@ -135,11 +135,11 @@ wf_array *wf_vector_adopt(weft_vector *vector, const char *name, weft_context *c
 }
 
 wf_measure wf_measure_of(weft_context *context, weft_type type, const wf_extent *count,
-                         const wf_array *x, const wf_array *other, wf_array *record)
+                         const wf_array *x, const wf_array *other, double factor, wf_array *record)
 {
     wf_measure measure = {0};
     WF_RECORD(context->now, measure, wf_variant_of(type), count, .x = x, .other = other,
-              .result = record);
+              .factor = factor, .result = record);
     wf_array_peek(context, record, sizeof measure, &measure);
     return measure;
 }

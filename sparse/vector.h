@@ -17,7 +17,7 @@ struct weft_vector {
 wf_array *wf_vector_adopt(weft_vector *vector, const char *name, weft_context *context,
                           weft_type type, const wf_layout *layout);
 
-/* ||x||, safe from overflow and underflow, and whether `other` is finite if it is not NULL. The
+/* ||x||, safe from overflow and underflow; `other` may be NULL (see the kernel `measure`). The
  * lanes leave the answer in `record`, a wf_measure. */
 wf_measure wf_measure_of(weft_context *context, weft_type type, const wf_extent *count,
-                         const wf_array *x, const wf_array *other, wf_array *record);
+                         const wf_array *x, const wf_array *other, double factor, wf_array *record);

@@ -27,7 +27,7 @@ typedef struct {
 
 static const option table[] = {
     {{"ksp", "auto, cg, gmres, bicgstab", "auto",
-      "Krylov method; auto is cg on a Hermitian matrix, else bicgstab, then gmres if that fails"},
+      "Krylov method; auto tries cg if the matrix is Hermitian, then bicgstab, then gmres"},
      FIELD(ksp),
      CHOICE,
      SOLVER,
@@ -49,7 +49,7 @@ static const option table[] = {
      SOLVER,
      0},
     {{"max-it", "auto, or a whole number from 1", "auto",
-      "Most iterations in all; auto is 10000 for each method and precision that is tried"},
+      "Most iterations; auto is 10000 for each method and precision that is tried"},
      FIELD(max_it),
      COUNT,
      SOLVER,

@@ -7,7 +7,8 @@
 bool wf_can_replay(const weft_context *context)
 {
     return WF_HAS_GPU(context) && context->ranks == 1 &&
-           (context->lanes == 1 || context->meets_by_flags);
+           (context->meets_by_flags ||
+            (context->lanes == 1 && !wf_chose(context->options.meeting, "events")));
 }
 
 #ifdef WF_GPU

@@ -59,7 +59,7 @@ static void record_binding(void *result)
     ((trial *)result)->binding[starpu_worker_get_id()] = thread_binding();
 }
 
-static void start_and_stop(int cpu_workers, int gpu, trial *result)
+static void start_and_stop(int cpu_workers, wf_gpu_set gpu, trial *result)
 {
     wf_placement *placement = wf_placement_create(&result->failure);
     if (placement && cpu_workers == ONE_PER_CORE)
@@ -74,7 +74,7 @@ static void start_and_stop(int cpu_workers, int gpu, trial *result)
 }
 
 /* Runs a trial with standard output and standard error led into a file. */
-static trial attempt(int cpu_workers, int gpu)
+static trial attempt(int cpu_workers, wf_gpu_set gpu)
 {
     trial result = {0};
     FILE *capture = tmpfile();
@@ -95,7 +95,7 @@ static trial attempt(int cpu_workers, int gpu)
 }
 
 /* Runs a trial that must succeed in silence, without calibrating, and inside the caller's mask. */
-static trial run(int cpu_workers, int gpu)
+static trial run(int cpu_workers, wf_gpu_set gpu)
 {
     const cpu_set_t before = thread_binding();
     calibrated = false;
@@ -106,7 +106,7 @@ static trial run(int cpu_workers, int gpu)
     assert_false(calibrated);
     assert_true(CPU_EQUAL(&before, &after));
     if (cpu_workers != ONE_PER_CORE)
-        assert_int_equal(result.workers, cpu_workers + (gpu != WF_NO_GPU));
+        assert_int_equal(result.workers, cpu_workers + __builtin_popcountll(gpu));
     for (int worker = 0; worker < result.workers; worker++) {
         cpu_set_t inside;
         CPU_AND(&inside, &result.binding[worker], &before);
@@ -279,7 +279,7 @@ static void reports_impossible_workers(void **state)
 {
     (void)state;
     static const int requests[][2] = {
-        {STARPU_MAXCPUS + 1, WF_NO_GPU}, {0, WF_NO_GPU}, {1, STARPU_NMAXWORKERS}};
+        {STARPU_MAXCPUS + 1, WF_NO_GPU}, {0, WF_NO_GPU}, {1, 1 << 30}};
     for (size_t i = 0; i < sizeof requests / sizeof *requests; i++) {
         const trial result = attempt(requests[i][0], requests[i][1]);
         assert_int_not_equal(result.failure.status, WEFT_OK);
@@ -303,8 +303,8 @@ static void leaves_the_gpu_as_it_was(void **state)
     assert_int_equal(hipMalloc(&memory, sizeof written), hipSuccess);
     assert_int_equal(hipMemcpy(memory, written, sizeof written, hipMemcpyHostToDevice), hipSuccess);
 
-    run(0, 0);
-    run(1, 0);
+    run(0, 1);
+    run(1, 1);
     run(1, WF_NO_GPU);
 
     assert_int_equal(hipGetDevice(&current), hipSuccess);

@@ -254,6 +254,28 @@ static void vectors_that_are_not_finite_are_refused_and_leave_no_trace(void **st
     for_each_type(*state, check_not_finite);
 }
 
+/* On these singular systems x grows until b - A x, rounded as usual, can be exactly 0. */
+static void cancellation_is_not_taken_for_convergence(void **state)
+{
+    const scalar_type *type = &scalar_types[WEFT_DOUBLE];
+    for (int trial = 0; trial < 60; trial++) {
+        case_begin("trial %d", trial);
+        const double weight[3] = {0.1 * (1 + trial % 4), 0.1 * (3 + trial / 4 % 5),
+                                  0.1 * (6 + trial / 20)};
+        reference *a = reference_create(type, 3, 3);
+        for (int i = 0; i < 3; i++) {
+            reference_add(a, i, i, weight[i] + weight[(i + 2) % 3]);
+            reference_add(a, i, (i + 1) % 3, -weight[i]);
+            reference_add(a, (i + 1) % 3, i, -weight[i]);
+        }
+        const number b[3] = {1, 0, 0};
+        const solve_outcome outcome =
+            solve(*state, (solve_request){.a = a, .b = b, .options = "max-it=60"});
+        expect_true(!outcome.result.converged);
+        case_end();
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -269,6 +291,7 @@ int main(void)
         TEST(a_system_without_a_solution_fails_with_a_finite_x),
         TEST(jacobi_names_the_row_of_a_zero_diagonal),
         TEST(vectors_that_are_not_finite_are_refused_and_leave_no_trace),
+        TEST(cancellation_is_not_taken_for_convergence),
     };
     return run_on_each_configuration(tests, COUNT(tests));
 }

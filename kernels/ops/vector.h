@@ -69,7 +69,7 @@ KERNEL void correct(strip_work strip, int exponent, const scalar *restrict u, so
 
 /* The 2-norm by Blue's method (ACM TOMS 4, 1978): very small and very large parts are scaled into
  * sums of their own, so that no square underflows or overflows. */
-enum { SMALL_SUM, MIDDLE_SUM, LARGE_SUM, NOT_FINITE_SUM };
+enum { SMALL_SUM, MIDDLE_SUM, LARGE_SUM, NOT_FINITE_SUM, OTHER_SUM };
 #define SMALL_PART 0x1p-500
 #define LARGE_PART 0x1p+480
 #define RESCALE 0x1p+600
@@ -84,15 +84,18 @@ KERNEL void add_square(strip_work strip, int64_t i, double part)
     add_to_sum(strip, LARGE_SUM, i, large * large);
 }
 
-/* Finds ||x||, and whether `other`, if given, is finite. */
-KERNEL void measure(strip_work strip, const scalar *restrict x, const scalar *restrict other)
+/* Finds ||x||. Given `other`, it finds whether that is finite, and ||factor other|| or infinity. */
+KERNEL void measure(strip_work strip, const scalar *restrict x, const scalar *restrict other,
+                    double factor)
 {
     FOR_STRIP (i, strip) {
         add_square(strip, i, real_part((wide)x[i]));
         if (WF_COMPLEX)
             add_square(strip, i, imaginary_part((wide)x[i]));
-        if (other)
+        if (other) {
             add_to_sum(strip, NOT_FINITE_SUM, i, is_finite((wide)other[i]) ? 0.0 : 1.0);
+            add_to_sum(strip, OTHER_SUM, i, square((wide)other[i] * factor));
+        }
     }
 }
 
@@ -101,5 +104,6 @@ KERNEL void conclude_measure(const measure_operands *operands, const wf_number *
     const double small = sqrt(totals[SMALL_SUM].re) / RESCALE;
     const double large = sqrt(totals[LARGE_SUM].re) * RESCALE;
     operands->result->norm = hypot(hypot(small, sqrt(totals[MIDDLE_SUM].re)), large);
+    operands->result->other_size = sqrt(totals[OTHER_SUM].re);
     operands->result->other_is_finite = totals[NOT_FINITE_SUM].re == 0;
 }

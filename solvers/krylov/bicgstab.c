@@ -47,4 +47,5 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
              .progress = s->progress);
 }
 
-const wf_method wf_bicgstab = {"bicgstab", sizeof(bicgstab), true, create, start, iterate, NULL};
+const wf_method wf_bicgstab = {"bicgstab", sizeof(bicgstab), true, false, create,
+                               start,      iterate,          NULL};

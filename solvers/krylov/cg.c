@@ -40,4 +40,4 @@ static void finish(void *self, const wf_system *s)
     WF_SWEEP(s->context->now, s, cg_finish, .state = w->state, .p = w->p, .u = s->u);
 }
 
-const wf_method wf_cg = {"cg", sizeof(cg), true, create, start, iterate, finish};
+const wf_method wf_cg = {"cg", sizeof(cg), true, true, create, start, iterate, finish};

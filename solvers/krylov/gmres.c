@@ -77,4 +77,4 @@ static void finish(void *self, const wf_system *s)
              .column = w->column, .m = s->m, .basis = w->basis, .u = s->u);
 }
 
-const wf_method wf_gmres = {"gmres", sizeof(gmres), false, create, start, iterate, finish};
+const wf_method wf_gmres = {"gmres", sizeof(gmres), false, false, create, start, iterate, finish};

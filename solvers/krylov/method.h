@@ -26,8 +26,9 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    size_t size;  /* of `self`, which starts zeroed */
-    bool resumes; /* a run can keep the last one's directions; if not, a run is one cycle */
+    size_t size;       /* of `self`, which starts zeroed */
+    bool resumes;      /* a run can keep the last one's directions; if not, a run is one cycle */
+    bool lowers_error; /* at every step, even where the residual rises */
 
     void (*create)(void *self, wf_system *system);
     void (*start)(void *self, const wf_system *system, bool resume);
