@@ -38,7 +38,7 @@ if(StarPU_HAS_CUDA OR (StarPU_HAS_HIP AND StarPU_CFLAGS MATCHES "HIP_PLATFORM_NV
     endif()
   endforeach()
   target_compile_definitions(weft_gpu_runtime INTERFACE WF_GPU WF_GPU_NVIDIA)
-  target_link_libraries(weft_gpu_runtime INTERFACE CUDA::cudart stdc++)
+  target_link_libraries(weft_gpu_runtime INTERFACE CUDA::cudart stdc++ ${CMAKE_DL_LIBS})
 elseif(StarPU_HAS_HIP)
   set(WEFT_GPU amd)
   set(WEFT_GPU_ARCH gfx90a CACHE STRING "GPU architectures, such as gfx90a")

@@ -36,15 +36,16 @@ typedef struct {
     struct strip_output *outputs;
 } strip_work;
 
-/* One item, shared by TEAM_SIZE threads that can add up their parts with team_sum. */
+/* One item, shared by `size` threads that can add up their parts with team_sum. */
 typedef struct {
     int64_t item;
-    int member;
+    int member, size;
     wide *sums;
 } team_work;
 
-/* The same, with one thread per row of a slice on a GPU. */
+/* The same, with one thread per row of a slice on a GPU, and with one thread alone. */
 typedef team_work slice_work;
+typedef team_work solo_work;
 
 typedef void (*item_step)(const void *operands, item_work item);
 typedef void (*entry_step)(const void *operands, entry_work entry);

@@ -81,8 +81,10 @@ wf_attempt *wf_attempt_create(weft_matrix *matrix, const wf_preconditioner *prec
     attempt->loop =
         wf_graph_create_loop(context, system->progress, system->most_groups,
                              wf_chose(options->executor, "dataflow") ? WF_DATAFLOW : WF_FUSED);
-    while (!wf_graph_is_long_enough(attempt->loop))
-        recipe.method->iterate(attempt->self, system, attempt->loop);
+    do
+        if (attempt->self)
+            recipe.method->iterate(attempt->self, system, attempt->loop);
+    while (!wf_graph_end_iteration(attempt->loop));
     wf_graph_close(attempt->loop);
 
     if (wf_agree(context))

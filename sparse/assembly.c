@@ -165,6 +165,7 @@ static void number_ghosts(weft_matrix *matrix, const wf_given *given,
 void wf_assemble_rows(weft_matrix *matrix, wf_given *given)
 {
     weft_context *context = matrix->context;
+    wf_agree(context); /* so that no rank times its wait for the others */
     const double began = wf_seconds();
     wf_import_report report[WF_MAX_LANES];
     bool is_valid = import_rows(matrix, given, report), is_sorted = true;

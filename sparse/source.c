@@ -4,6 +4,8 @@
 #include "ranks.h"
 #include "scalar_type.h"
 
+#include <float.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -115,4 +117,19 @@ void *wf_retype(const double *values, int64_t count, bool are_complex, weft_type
         else
             ((double *)copy)[i * step] = values[i];
     return copy;
+}
+
+void wf_check_underflow(const weft_source *source, const double *values, int64_t count,
+                        weft_type type)
+{
+    enum { ALL_ZERO, ALL_TINY, SOME_NORMAL };
+    const int64_t parts = count * (1 + wf_is_complex(source->file.matrix.type));
+    int64_t size = wf_is_single(type) ? ALL_ZERO : SOME_NORMAL;
+    for (int64_t i = 0; values && i < parts && size != SOME_NORMAL; i++)
+        if (values[i] != 0)
+            size = fabs(values[i]) < FLT_MIN ? ALL_TINY : SOME_NORMAL;
+    if (wf_ranks_max(source->context, size) == ALL_TINY)
+        wf_fail(&source->context->failure, WEFT_BAD_ARGUMENT,
+                "%s: all its values are too small for float; use double, or scale them",
+                source->name);
 }

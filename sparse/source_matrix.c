@@ -47,10 +47,13 @@ static weft_matrix *generate(const wf_gallery *gallery, weft_context *context, w
     return job.matrix;
 }
 
-static weft_matrix *load(const wf_file *file, weft_context *context, weft_type type)
+static weft_matrix *load(const weft_source *source, weft_type type)
 {
+    weft_context *context = source->context;
+    const wf_file *file = &source->file;
     weft_arrays arrays = file->matrix;
     void *retyped = NULL;
+    wf_check_underflow(source, arrays.value, arrays.entries, type);
     if (arrays.type != type) {
         arrays.value = retyped = wf_retype(arrays.value, arrays.entries, wf_is_complex(arrays.type),
                                            type, &context->failure);
@@ -75,7 +78,6 @@ weft_status weft_source_get_matrix(weft_source *source, weft_type type, weft_mat
     }
     weft_matrix *made = NULL;
     if (wf_source_check_type(source, type))
-        made = source->gallery ? generate(source->gallery, context, type)
-                               : load(&source->file, context, type);
+        made = source->gallery ? generate(source->gallery, context, type) : load(source, type);
     return wf_matrix_deliver(context, made, matrix);
 }

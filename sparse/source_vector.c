@@ -122,6 +122,7 @@ static void set_vector(const weft_source *source, weft_vector *vector)
     if (!own.numbers)
         return;
     collect(source, &own);
+    wf_check_underflow(source, own.numbers, own.range.count, vector->type);
     void *values =
         wf_retype(own.numbers, own.range.count, is_complex, vector->type, &context->failure);
     if (!wf_failed(context))

@@ -3,6 +3,7 @@
 #include "crew.h"
 #include "gpu.h"
 #include "graph.h"
+#include "trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -82,10 +83,12 @@ static void allocate_piece(wf_array *array, int lane, int64_t count)
 static bool copy(weft_context *context, int lane, void *to, const void *from, int64_t bytes)
 {
     wf_crew_wait(context);
+    const wf_span span = wf_trace_begin(context, WF_TRACK_TRANSFERS, lane, "copy for the host");
     if (WF_HAS_GPU(context))
         wf_gpu_copy(context->gpu[lane], to, from, (size_t)bytes);
     else
         memcpy(to, from, (size_t)bytes);
+    wf_trace_end(context, span);
     return wf_wait(context);
 }
 

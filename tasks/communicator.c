@@ -60,17 +60,8 @@ wf_neighbours wf_communicator_open(weft_context *context, MPI_Comm given, int cu
     context->ranks = ranks;
     MPI_Comm_set_errhandler(made->handle, MPI_ERRORS_RETURN);
     MPI_Comm_rank(made->handle, &context->rank);
-    made->lanes = wf_allocate(failure, ranks, sizeof(int));
     made->counts = wf_allocate(failure, ranks, 4 * sizeof(int));
     return meet_neighbours(context, current_gpu);
-}
-
-void wf_communicator_count_lanes(weft_context *context)
-{
-    struct wf_communicator *communicator = context->communicator;
-    if (communicator && wf_ranks_gather(context, &context->lanes, sizeof(int), communicator->lanes))
-        for (int rank = 0; rank < context->ranks; rank++)
-            communicator->all_lanes += communicator->lanes[rank];
 }
 
 void wf_communicator_close(weft_context *context)
@@ -82,7 +73,6 @@ void wf_communicator_close(weft_context *context)
     MPI_Finalized(&has_ended);
     if (!has_ended)
         MPI_Comm_free(&communicator->handle);
-    free(communicator->lanes);
     free(communicator->counts);
     free(communicator);
 }

@@ -7,8 +7,6 @@
 
 struct wf_communicator {
     MPI_Comm handle;
-    int *lanes; /* of each rank */
-    int all_lanes;
     int *counts; /* room for four ints a rank, so that a collective need not allocate */
 };
 
@@ -24,5 +22,4 @@ typedef struct {
 
 /* Duplicates the communicator, unless it has one rank, and fills in the context's `rank`. */
 wf_neighbours wf_communicator_open(weft_context *context, MPI_Comm given, int current_gpu);
-void wf_communicator_count_lanes(weft_context *context);
 void wf_communicator_close(weft_context *context);

@@ -4,6 +4,7 @@
 #include "devices.h"
 #include "gpu.h"
 #include "graph.h"
+#include "trace.h"
 
 #include <weft/weft_mpi.h>
 
@@ -37,11 +38,11 @@ static void start(weft_context *context, MPI_Comm communicator, const char *opti
         wf_communicator_open(context, communicator, context->callers_device);
     if (!wf_failed(context) && wf_devices_open(context, &neighbours))
         wf_crew_hire(context, neighbours.sharing_cores);
-    wf_communicator_count_lanes(context);
     wf_graphs_open(context);
     if (!wf_ranks_same(context, context->on_gpu))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "some ranks would run on a GPU and some on the CPU: set the option device");
+    wf_trace_open(context);
 }
 
 static weft_status create(MPI_Comm communicator, const char *options, weft_context **context)
@@ -95,6 +96,7 @@ void weft_context_destroy(weft_context *context)
         return;
     wf_enter(context);
     if (context->crew) {
+        wf_trace_close(context);
         wf_graphs_close(context);
         wf_crew_dismiss(context);
     }

@@ -18,6 +18,7 @@ struct weft_context {
     wf_graph *now;    /* operations recorded here are submitted at once */
     wf_graph *direct; /* the same, or for a lone GPU, launched by the calling thread */
     struct wf_crew *crew;
+    struct wf_trace *trace;
 
     bool on_gpu; /* else the lanes are CPU workers */
     bool meets_by_flags;

@@ -101,7 +101,7 @@ void wf_dataflow_repeat(wf_graph *graph)
         for (wf_operation *operation = graph->first; operation; operation = operation->next) {
             if (operation->kind == WF_HOST_STEP) {
                 wf_crew_wait(context);
-                operation->step(operation->argument);
+                wf_host_step_run(context, operation->step);
             } else {
                 wf_dataflow_submit(operation);
             }

@@ -6,11 +6,7 @@
 
 static bool writes_source(const wf_operation *writer, const wf_operation *copies)
 {
-    for (int i = 0; copies->exchange && i < writer->use_count; i++)
-        if (writer->uses[i].writes && wf_array_handle(writer->uses[i].array, 0) ==
-                                          wf_array_handle(copies->exchange->source, 0))
-            return true;
-    return false;
+    return copies->exchange && wf_writes(writer, copies->exchange->source);
 }
 
 static bool starts_copies(const wf_operation *operation)

@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+#ifdef WF_GPU_NVIDIA
+#include <nvtx3/nvToolsExt.h>
+#endif
+
 struct wf_gpu {
     wf_failure *failure;
     int device;
@@ -210,6 +214,43 @@ void wf_gpu_step_back(wf_gpu *gpu)
 void wf_gpu_join(wf_gpu *gpu)
 {
     CHECK(gpu, hipStreamWaitEvent(gpu->stream, gpu->hand_over, 0));
+}
+
+void *wf_gpu_mark(wf_gpu *gpu)
+{
+    hipEvent_t mark = NULL;
+    wf_gpu_select(gpu);
+    if (CHECK(gpu, hipEventCreateWithFlags(&mark, 0)))
+        CHECK(gpu, hipEventRecord(mark, stream_in_use(gpu)));
+    return mark;
+}
+
+double wf_gpu_seconds_between(wf_gpu *gpu, void *first, void *second)
+{
+    float milliseconds = 0;
+    CHECK(gpu, hipEventElapsedTime(&milliseconds, first, second));
+    return 1e-3 * milliseconds;
+}
+
+void wf_gpu_drop_mark(wf_gpu *gpu, void *mark)
+{
+    CHECK(gpu, hipEventDestroy(mark));
+}
+
+void wf_gpu_begin_range(const char *name)
+{
+#ifdef WF_GPU_NVIDIA
+    nvtxRangePushA(name);
+#else
+    (void)name;
+#endif
+}
+
+void wf_gpu_end_range(void)
+{
+#ifdef WF_GPU_NVIDIA
+    nvtxRangePop();
+#endif
 }
 
 void wf_gpu_begin_graph(wf_gpu *gpu)

@@ -64,6 +64,15 @@ void wf_gpu_step_aside(wf_gpu *gpu);
 void wf_gpu_step_back(wf_gpu *gpu);
 void wf_gpu_join(wf_gpu *gpu);
 
+/* A point in time in the stream, for timing. */
+void *wf_gpu_mark(wf_gpu *gpu);
+double wf_gpu_seconds_between(wf_gpu *gpu, void *first, void *second);
+void wf_gpu_drop_mark(wf_gpu *gpu, void *mark);
+
+/* Names the calling thread's work for NVIDIA's profilers. */
+void wf_gpu_begin_range(const char *name);
+void wf_gpu_end_range(void);
+
 /* Launches between the first two calls are captured, not run. A replay is waited for, and returns
  * the int at `flag` in device memory. */
 void wf_gpu_begin_graph(wf_gpu *gpu);

@@ -204,19 +204,20 @@ static void add_own_copies(wf_graph *graph, wf_exchange *exchange)
 }
 
 /* In an eager graph the step runs at once, if all ranks are still there to take it. */
-static wf_operation *add_host_step(wf_graph *graph, const char *name, void (*step)(void *),
-                                   void *argument)
+static wf_operation *add_host_step(wf_graph *graph, wf_host_step step, const wf_array *reads,
+                                   const wf_array *writes)
 {
     if (!graph->guard) {
         wf_crew_wait(graph->context);
         if (wf_agree(graph->context))
-            step(argument);
+            wf_host_step_run(graph->context, step);
         return NULL;
     }
-    wf_operation *operation = begin_operation(graph, WF_HOST_STEP, name);
+    wf_operation *operation = begin_operation(graph, WF_HOST_STEP, step.name);
     if (operation) {
         operation->step = step;
-        operation->argument = argument;
+        use(operation, reads, false);
+        use(operation, writes, true);
     }
     return operation;
 }
@@ -228,10 +229,12 @@ static void conclude_over_lanes(wf_graph *graph, wf_call call, const void *opera
     const wf_sums *sums = &graph->sums;
     if (context->ranks > 1) {
         wf_rank_sum sum = {sums, sums->of_lane[sums->turn], count};
-        wf_operation *operation = add_host_step(graph, "sum over ranks", wf_sum_over_ranks, &sum);
+        wf_operation *operation =
+            add_host_step(graph, (wf_host_step){"sum over ranks", wf_sum_over_ranks, &sum},
+                          sum.of_lane, sums->fetched);
         if (operation) {
             operation->rank_sum = sum;
-            operation->argument = &operation->rank_sum;
+            operation->step.argument = &operation->rank_sum;
         }
     } else {
         add_own_copies(graph, wf_sums_exchange(sums, count));
@@ -286,7 +289,8 @@ void wf_graph_begin_exchange(wf_graph *graph, wf_exchange *exchange)
     if (!graph || !exchange)
         return;
     if (graph->context->ranks > 1)
-        add_host_step(graph, "post messages", wf_exchange_post, exchange);
+        add_host_step(graph, (wf_host_step){"post messages", wf_exchange_post, exchange},
+                      exchange->source, exchange->target);
     if (graph->context->lanes > 1 && copies_aside(graph))
         add_copies(graph, WF_START_COPIES, exchange);
 }
@@ -295,10 +299,11 @@ void wf_graph_end_exchange(wf_graph *graph, wf_exchange *exchange)
 {
     if (!graph || !exchange)
         return;
+    const wf_host_step complete = {"complete messages", wf_exchange_complete, exchange};
     if (graph->guard && graph->context->ranks > 1)
-        add_host_step(graph, "complete messages", wf_exchange_complete, exchange);
+        add_host_step(graph, complete, NULL, exchange->target);
     else if (exchange->is_posted)
-        wf_exchange_complete(exchange); /* even after a failure: the other ranks are waiting */
+        wf_host_step_run(graph->context, complete); /* even after a failure: others are waiting */
     if (graph->context->lanes > 1)
         add_copies(graph, copies_aside(graph) ? WF_JOIN_COPIES : WF_COPIES, exchange);
 }
@@ -310,14 +315,22 @@ void wf_graph_exchange(wf_graph *graph, const wf_array *from, wf_array *to,
         add_own_copies(graph, wf_exchange_create(graph->context, from, to, transfers, count));
 }
 
-bool wf_graph_is_long_enough(const wf_graph *graph)
+bool wf_graph_end_iteration(wf_graph *graph)
 {
-    return !graph || wf_failed(graph->context) || graph->conclusions >= SHORTEST_BODY;
+    if (!graph || wf_failed(graph->context))
+        return true;
+    if (graph->iteration_length == 0)
+        graph->iteration_length = graph->length;
+    return graph->conclusions >= SHORTEST_BODY;
 }
 
 void wf_graph_close(wf_graph *graph)
 {
-    if (!graph || wf_failed(graph->context) || graph->executor == WF_DATAFLOW)
+    if (!graph || wf_failed(graph->context))
+        return;
+    if (*graph->context->options.graph && graph->context->rank == 0)
+        wf_write_dot(graph, graph->context->options.graph);
+    if (graph->executor == WF_DATAFLOW)
         return;
     if (graph->context->lanes > 1)
         wf_find_edges(graph);

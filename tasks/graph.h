@@ -71,8 +71,9 @@ wf_graph *wf_graph_create_loop(weft_context *context, const wf_array *guard, int
                                wf_executor executor);
 void wf_graph_destroy(wf_graph *graph);
 
-/* Whether the body is long enough to hide the cost of starting it. Until then, record it again. */
-bool wf_graph_is_long_enough(const wf_graph *graph);
+/* Follows each recorded iteration. Returns whether the body is now long enough to hide the cost of
+ * starting it; until then, record another. */
+bool wf_graph_end_iteration(wf_graph *graph);
 
 /* Ends the recording. */
 void wf_graph_close(wf_graph *graph);

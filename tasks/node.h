@@ -53,6 +53,12 @@ typedef enum {
     WF_HOST_STEP     /* on the calling thread, while the rank's lanes stand still */
 } wf_operation_kind;
 
+typedef struct {
+    const char *name;
+    void (*run)(void *argument);
+    void *argument;
+} wf_host_step;
+
 typedef struct wf_operation {
     weft_context *context;
     struct wf_operation *next;
@@ -65,8 +71,7 @@ typedef struct wf_operation {
     wf_launcher launcher;
     wf_exchange *exchange;
     bool owns_exchange;
-    void (*step)(void *argument);
-    void *argument;
+    wf_host_step step;
     wf_rank_sum rank_sum;
 
     /* For the fused executor; see edges.c. */
@@ -81,7 +86,7 @@ struct wf_graph {
     const wf_array *guard; /* NULL in an eager graph */
     wf_executor executor;
     wf_operation *first, **end;
-    int64_t length, kernels, conclusions;
+    int64_t length, iteration_length, kernels, conclusions;
     wf_sums sums;
 
     struct wf_gpu_graph *captured[WF_MAX_GPUS];
@@ -90,6 +95,10 @@ struct wf_graph {
 
 /* Runs a kernel or copies on the calling thread or, for a GPU lane, puts them in its stream. */
 void wf_node_run(const wf_node *node);
+void wf_host_step_run(const weft_context *context, wf_host_step step);
+
+bool wf_writes(const wf_operation *operation, const wf_array *array);
+void wf_write_dot(const wf_graph *graph, const char *path);
 
 void wf_dataflow_submit(wf_operation *operation);
 void wf_dataflow_repeat(wf_graph *graph);

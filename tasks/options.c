@@ -12,7 +12,7 @@
 #define SPACE " \t\r\n"
 #define SEPARATOR ", "
 
-typedef enum { CHOICE, TOLERANCE, COUNT, DEVICES } option_kind;
+typedef enum { CHOICE, TOLERANCE, COUNT, DEVICES, PATH } option_kind;
 typedef enum { SOLVER, CONTEXT } option_scope;
 
 typedef struct {
@@ -107,6 +107,17 @@ static const option table[] = {
      CHOICE,
      CONTEXT,
      0},
+    {{"trace", "none, or a file name", "none",
+      "Writes a timeline of kernels, transfers and MPI that Perfetto opens"},
+     FIELD(trace),
+     PATH,
+     CONTEXT,
+     0},
+    {{"graph", "none, or a file name", "none", "Writes one iteration's task graph as DOT"},
+     FIELD(graph),
+     PATH,
+     CONTEXT,
+     0},
 };
 enum { OPTION_COUNT = sizeof table / sizeof *table };
 
@@ -189,6 +200,9 @@ static bool parse_value(wf_options *options, const option *row, const char *text
         return parse_choice(row->info.values, text, field);
     case COUNT:
         return parse_count(text, row, field);
+    case PATH:
+        return *text && snprintf(field, WF_PATH_SIZE, "%s", wf_chose("none", text) ? "" : text) <
+                            WF_PATH_SIZE;
     case DEVICES:
         return parse_devices(text, field);
     default:

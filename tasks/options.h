@@ -3,7 +3,7 @@
 
 #include "failure.h"
 
-enum { WF_MAX_GPUS = 16 /* of a process */, WF_ALL = -1 };
+enum { WF_MAX_GPUS = 16 /* of a process */, WF_ALL = -1, WF_PATH_SIZE = 1024 };
 
 typedef struct {
     int count;
@@ -20,6 +20,7 @@ typedef struct {
     const char *device, *meeting;
     int64_t workers, gpus;
     wf_device_list devices;
+    char trace[WF_PATH_SIZE], graph[WF_PATH_SIZE]; /* empty for none */
 } wf_options;
 
 /* The table's defaults, overridden by $WEFT_OPTIONS, then by `text`, which may be NULL. */

@@ -72,7 +72,7 @@ static void run_lane(void *argument, int lane)
                 wait_for_lanes(all, passed + 1 - operation->lag);
             if (operation->kind == WF_HOST_STEP) {
                 if (lane == 0)
-                    operation->step(operation->argument);
+                    wf_host_step_run(graph->context, operation->step);
             } else if (on_gpu) {
                 queue_on_gpu(operation, lane);
             } else {

@@ -25,7 +25,7 @@ void wf_sums_create(wf_sums *sums, weft_context *context, int most_groups)
         sums->arrivals = wf_array_of(context, &one, sizeof(unsigned), (unsigned[WF_MAX_GPUS]){0});
     }
     if (context->ranks > 1 && !wf_failed(context)) {
-        const int64_t count = most * (context->communicator->all_lanes + 1);
+        const int64_t count = most * (1 + context->lanes + context->ranks);
         sums->on_host =
             WF_HAS_GPU(context)
                 ? wf_gpu_allocate_pinned(context->gpu[0], (size_t)count * sizeof(wf_number))
@@ -73,36 +73,34 @@ static void copy(const weft_context *context, int lane, void *to, const void *fr
         memcpy(to, from, bytes);
 }
 
+static void add_sets(wf_number *totals, const wf_number *sets, int set_count, int count)
+{
+    memset(totals, 0, (size_t)count * sizeof *totals);
+    for (int set = 0; set < set_count; set++, sets += count)
+        for (int which = 0; which < count; which++) {
+            totals[which].re += sets[which].re;
+            totals[which].im += sets[which].im;
+        }
+}
+
 /* MPI_Allreduce may add in a different order on each rank, so the sums are gathered instead. */
 void wf_sum_over_ranks(void *argument)
 {
     const wf_rank_sum *step = argument;
     weft_context *context = step->sums->context;
-    const struct wf_communicator *communicator = context->communicator;
     const int count = step->count;
-    int *doubles = communicator->counts, *first = doubles + context->ranks;
-    for (int rank = 0, before = 0; rank < context->ranks; before += doubles[rank++]) {
-        doubles[rank] = 2 * count * communicator->lanes[rank];
-        first[rank] = before;
-    }
-
-    /* An upload of the last totals may be pending, but only until the wait below. */
-    wf_number *totals = step->sums->on_host;
-    wf_number *of_lanes = totals + step->sums->most, *mine = of_lanes + first[context->rank] / 2;
+    wf_number *totals = step->sums->on_host, *of_lanes = totals + step->sums->most;
+    wf_number *of_ranks = of_lanes + (ptrdiff_t)context->lanes * count;
     FOR_LANES (lane, context)
-        copy(context, lane, mine + (ptrdiff_t)lane * count, wf_array_memory(step->of_lane, lane),
-             count);
+        copy(context, lane, of_lanes + (ptrdiff_t)lane * count,
+             wf_array_memory(step->of_lane, lane), count);
     for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
-        wf_gpu_wait(context->gpu[lane]);
-    wf_mpi_check(context, MPI_Allgatherv(MPI_IN_PLACE, 0, MPI_DOUBLE, of_lanes, doubles, first,
-                                         MPI_DOUBLE, communicator->handle));
+        wf_gpu_wait(context->gpu[lane]); /* also for the upload of the last totals */
 
-    memset(totals, 0, (size_t)count * sizeof *totals);
-    for (int lane = 0; lane < communicator->all_lanes; lane++, of_lanes += count)
-        for (int which = 0; which < count; which++) {
-            totals[which].re += of_lanes[which].re;
-            totals[which].im += of_lanes[which].im;
-        }
+    add_sets(totals, of_lanes, context->lanes, count);
+    wf_mpi_check(context, MPI_Allgather(totals, 2 * count, MPI_DOUBLE, of_ranks, 2 * count,
+                                        MPI_DOUBLE, context->communicator->handle));
+    add_sets(totals, of_ranks, context->ranks, count);
     FOR_LANES (lane, context)
         copy(context, lane, wf_array_memory(step->sums->fetched, lane), totals, count);
 }

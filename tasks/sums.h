@@ -1,5 +1,5 @@
-/* Where a graph's sums gather, and how they cross lanes and ranks. All lanes' sums are added in
- * the order of the lanes, on every lane alike, so that all reach the same bits. */
+/* Where a graph's sums gather, and how they cross lanes and ranks. They are added in the order of
+ * the lanes and then of the ranks, everywhere alike, so that all reach the same bits. */
 #pragma once
 
 #include "exchange.h"
@@ -14,7 +14,7 @@ typedef struct {
     int64_t most;
     int turn;
     bool are_carried;
-    wf_number *on_host; /* with several ranks: the totals, then every lane's sums */
+    wf_number *on_host; /* with several ranks: the totals, each lane's sums, then each rank's */
 } wf_sums;
 
 void wf_sums_create(wf_sums *sums, weft_context *context, int most_groups);

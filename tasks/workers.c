@@ -18,7 +18,7 @@ static struct {
     bool is_running, is_ours;
     int cpu_workers; /* what our own StarPU was started with */
     wf_gpu_set gpus;
-    int idle_hook;
+    int idle_hook, polling_hook;
     wf_handle *handles;
 } shared = {.lock = PTHREAD_MUTEX_INITIALIZER, .idle = PTHREAD_COND_INITIALIZER};
 
@@ -48,6 +48,9 @@ static bool start(int cpu_workers, wf_gpu_set gpus, wf_failure *failure)
         shared.cpu_workers = cpu_workers;
         shared.gpus = gpus;
         shared.idle_hook = starpu_idle_hook_register(yield_core, NULL);
+        /* GPU workers have no idle hook. A launcher often binds a rank to a single core. */
+        const bool is_crowded = wf_placement_cores(shared.placement) <= __builtin_popcountll(gpus);
+        shared.polling_hook = is_crowded ? starpu_progression_hook_register(yield_core, NULL) : -1;
         starpu_pause();
     }
     return shared.is_running;
@@ -57,6 +60,8 @@ static void stop(void)
 {
     if (shared.is_ours) {
         starpu_idle_hook_deregister(shared.idle_hook);
+        if (shared.polling_hook >= 0)
+            starpu_progression_hook_deregister(shared.polling_hook);
         starpu_resume();
     }
     while (shared.handles) {

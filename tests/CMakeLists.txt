@@ -11,7 +11,7 @@ add_dependencies(weft_test_support weft_cli) # support/program.c runs it
 # These need only the public API, so they share libweft and check its exports. Every other test
 # sees the layers, and holds its own copy of what it uses of them.
 set(public_tests test_arguments test_cli test_context test_matrix test_product test_solver
-                 test_solver_edges test_vector)
+                 test_solver_edges test_trace test_vector)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS test_sources)
@@ -28,6 +28,8 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 target_link_libraries(test_quiet_start PRIVATE PkgConfig::StarPU PkgConfig::hwloc)
+
+add_test(NAME selftest COMMAND weft_cli selftest)
 
 add_subdirectory(mpi)
 

@@ -146,12 +146,12 @@ static void pass_round_ring(weft_context *context, wf_executor executor)
 
     wf_graph *loop = wf_graph_create_loop(context, progress, 1, executor);
     defer(destroy_graph, loop);
-    while (!wf_graph_is_long_enough(loop)) {
+    do {
         wf_graph_exchange(loop, held, received, ring, lanes);
         WF_RECORD(loop, copy, WF_DOUBLE, &size, .x = received, .y = held);
         WF_RECORD(loop, cg_residual, WF_DOUBLE, &one, .state = state, .dots = curvature, .q = zero,
                   .r = r, .progress = progress);
-    }
+    } while (!wf_graph_end_iteration(loop));
     wf_graph_close(loop);
     wf_graph_repeat(loop);
 

@@ -66,7 +66,7 @@ typedef struct {
     const char *device_name; /* the GPU's name, or "CPU"; lives as long as the context */
     int lanes;               /* this rank's workers, which share its rows */
     int rank, ranks;
-    int64_t bytes;           /* memory held now by this rank's objects */
+    int64_t bytes; /* memory held now by this rank's objects */
     int64_t peak_bytes;
 } weft_context_info;
 
@@ -135,7 +135,8 @@ WEFT_API weft_status weft_matrix_create_coo(weft_context *context, const weft_ar
 WEFT_API void weft_matrix_destroy(weft_matrix *matrix);
 
 /* Local, and cheap: the numbers of values that this rank holds of y and of x in y = A x. */
-WEFT_API weft_status weft_matrix_get_local_size(const weft_matrix *matrix, int64_t *rows, int64_t *cols);
+WEFT_API weft_status weft_matrix_get_local_size(const weft_matrix *matrix, int64_t *rows,
+                                                int64_t *cols);
 WEFT_API weft_status weft_matrix_get_info(weft_matrix *matrix, weft_matrix_info *info);
 
 /* How products store the matrix, such as "diagonals"; lives as long as the matrix. Makes the
@@ -168,13 +169,15 @@ typedef struct {
 
 /* `name` is "gallery:KIND:SIZE", or a Matrix Market or PETSc binary file, gzipped or not. Each
  * rank keeps only its share of a matrix. */
-WEFT_API weft_status weft_source_open(weft_context *context, const char *name, weft_source **source);
+WEFT_API weft_status weft_source_open(weft_context *context, const char *name,
+                                      weft_source **source);
 WEFT_API void weft_source_close(weft_source *source);
 /* Local. */
 WEFT_API weft_status weft_source_get_info(const weft_source *source, weft_source_info *info);
 
 /* Makes the source's matrix. A complex source needs a complex `type`. */
-WEFT_API weft_status weft_source_get_matrix(weft_source *source, weft_type type, weft_matrix **matrix);
+WEFT_API weft_status weft_source_get_matrix(weft_source *source, weft_type type,
+                                            weft_matrix **matrix);
 
 /* Sets `vector` to the source's right-hand side, or else to its only column or row. */
 WEFT_API weft_status weft_source_get_vector(weft_source *source, weft_vector *vector);

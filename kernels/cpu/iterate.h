@@ -1,7 +1,7 @@
 /* The shapes on one CPU core. Included by ../shapes.h. */
 #pragma once
 
-enum { STRIP_ITEMS = 512, STRIP_STRIDE = 1, TEAM_SIZE = 1 };
+enum { STRIP_ITEMS = 512, STRIP_STRIDE = 1 };
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared here */
 #define FOR_STRIP(i, strip) for (int64_t i = (strip).first; i < (strip).first + (strip).count; i++)
@@ -27,8 +27,9 @@ KERNEL void put(strip_work strip, int which, scalar *y, int64_t i, scalar value)
         y[i] = value;
 }
 
-KERNEL scalar team_sum(scalar part)
+KERNEL scalar team_sum(team_work team, scalar part)
 {
+    (void)team;
     return part;
 }
 
@@ -108,8 +109,9 @@ KERNEL void run_team(const wf_launch *launch, const void *operands, team_step st
     wide sums[WF_MOST_SUMS * STRIP_ITEMS];
     clear_sums(sums, sum_count, WF_SLICE_ROWS);
     for (int64_t item = 0; item < launch->items; item++)
-        step(operands, (team_work){item, 0, sums});
+        step(operands, (team_work){item, 0, 1, sums});
     store_sums(launch, 0, sums, sum_count, WF_SLICE_ROWS);
 }
 
 #define run_slice run_team
+#define run_solo run_team

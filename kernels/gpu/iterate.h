@@ -17,6 +17,7 @@ enum {
     item_tile = BLOCK,
     entry_tile = 8 * BLOCK,
     strip_tile = STRIP_ITEMS * BLOCK,
+    solo_tile = BLOCK,
     team_tile = BLOCK / TEAM_SIZE,
     slice_tile = BLOCK / WF_SLICE_ROWS,
 };
@@ -47,9 +48,9 @@ KERNEL void put(strip_work strip, int which, scalar *y, int64_t i, scalar value)
     strip.outputs[which].value[(i - strip.first) / STRIP_STRIDE] = value;
 }
 
-KERNEL scalar team_sum(scalar part)
+KERNEL scalar team_sum(team_work team, scalar part)
 {
-    return (scalar)sum_across((wide)part, TEAM_SIZE);
+    return (scalar)sum_across((wide)part, team.size);
 }
 
 /* Looking first spares most threads the atomic. */
@@ -221,7 +222,7 @@ KERNEL bool run_teams(const wf_launch *launch, const void *operands, team_step s
     wide sums[WF_MOST_SUMS] = {};
     FOR_TURNS (turn, launch, BLOCK / width) {
         const team_work team = {first_of_tile(launch, turn, BLOCK / width) + threadIdx.x / width,
-                                (int)(threadIdx.x % width), sums};
+                                (int)(threadIdx.x % width), width, sums};
         if (team.item < launch->items)
             step(operands, team);
     }
@@ -231,6 +232,11 @@ KERNEL bool run_teams(const wf_launch *launch, const void *operands, team_step s
 KERNEL bool run_team(const wf_launch *launch, const void *operands, team_step step, int sum_count)
 {
     return run_teams(launch, operands, step, sum_count, TEAM_SIZE);
+}
+
+KERNEL bool run_solo(const wf_launch *launch, const void *operands, team_step step, int sum_count)
+{
+    return run_teams(launch, operands, step, sum_count, 1);
 }
 
 KERNEL bool run_slice(const wf_launch *launch, const void *operands, team_step step, int sum_count)

@@ -18,6 +18,7 @@ static unsigned count_blocks(const wf_launch *launch, int tile, int per_processo
 #define item_bounds __launch_bounds__(BLOCK)
 #define entry_bounds item_bounds
 #define team_bounds item_bounds
+#define solo_bounds item_bounds
 #if WF_SINGLE && !WF_COMPLEX
 #define slice_bounds __launch_bounds__(BLOCK, 6)
 #else

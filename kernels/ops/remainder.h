@@ -64,17 +64,17 @@ KERNEL void fill_remainder(entry_work entry, const int32_t *given_column, const 
 enum { ENTRIES_IN_FLIGHT = WF_ON_GPU ? 3 : 1 };
 
 /* This member's part of the product of entries [begin, end). */
-KERNEL scalar sum_entries(int member, int64_t begin, int64_t end, const int32_t *restrict column,
-                          const scalar *restrict value, int64_t own, const scalar *restrict x,
-                          const scalar *restrict ghost)
+KERNEL scalar sum_entries(team_work team, int64_t begin, int64_t end,
+                          const int32_t *restrict column, const scalar *restrict value, int64_t own,
+                          const scalar *restrict x, const scalar *restrict ghost)
 {
     scalar sum = 0;
-    for (int64_t first = begin + member; first < end;
-         first += (int64_t)ENTRIES_IN_FLIGHT * TEAM_SIZE) {
+    for (int64_t first = begin + team.member; first < end;
+         first += (int64_t)ENTRIES_IN_FLIGHT * team.size) {
         int32_t j[ENTRIES_IN_FLIGHT];
         scalar a[ENTRIES_IN_FLIGHT];
         for (int k = 0; k < ENTRIES_IN_FLIGHT; k++) {
-            const int64_t index = first + (int64_t)k * TEAM_SIZE;
+            const int64_t index = first + (int64_t)k * team.size;
             j[k] = index < end ? LOAD_STREAMING(column + index) : -1;
             a[k] = index < end ? load_once(value + index) : (scalar)0;
         }
@@ -95,7 +95,7 @@ KERNEL void sum_segments(team_work team, const uint8_t *restrict in_one_row,
     if (!in_one_row[team.item])
         return;
     const scalar sum = team_sum(
-        sum_entries(team.member, begin, begin + WF_SEGMENT_SIZE, column, value, own, x, ghost));
+        team, sum_entries(team, begin, begin + WF_SEGMENT_SIZE, column, value, own, x, ghost));
     if (team.member == 0)
         segment_sum[team.item] = sum;
 }
@@ -115,15 +115,15 @@ KERNEL void remainder_product(team_work team, const wf_remainder_row *restrict r
     int64_t rest = mine.start;
     scalar part = 0;
     if (first_segment < end_segment) {
-        part = sum_entries(team.member, mine.start, first_segment * WF_SEGMENT_SIZE, column, value,
-                           own, x, ghost);
+        part = sum_entries(team, mine.start, first_segment * WF_SEGMENT_SIZE, column, value, own, x,
+                           ghost);
         UNROLL_BY(8)
-        for (int64_t s = first_segment + team.member; s < end_segment; s += TEAM_SIZE)
+        for (int64_t s = first_segment + team.member; s < end_segment; s += team.size)
             part += segment_sum[s];
         rest = end_segment * WF_SEGMENT_SIZE;
     }
     const scalar sum =
-        team_sum(part + sum_entries(team.member, rest, end, column, value, own, x, ghost));
+        team_sum(team, part + sum_entries(team, rest, end, column, value, own, x, ghost));
     if (team.member != 0)
         return;
 
@@ -137,6 +137,21 @@ KERNEL void remainder_product(team_work team, const wf_remainder_row *restrict r
 
 KERNEL void conclude_remainder_product(const remainder_product_operands *operands,
                                        const wf_number *totals)
+{
+    store_dots(operands->dots, totals);
+}
+
+/* For rows too short to share, as those of a halo mostly are. */
+KERNEL void short_remainder_product(solo_work solo, const wf_remainder_row *row,
+                                    const int32_t *column, const scalar *value, int64_t own,
+                                    const scalar *ghost, const scalar *segment_sum, wf_number alpha,
+                                    const scalar *x, scalar *y, const scalar *w)
+{
+    remainder_product(solo, row, column, value, own, ghost, segment_sum, alpha, x, y, w);
+}
+
+KERNEL void conclude_short_remainder_product(const short_remainder_product_operands *operands,
+                                             const wf_number *totals)
 {
     store_dots(operands->dots, totals);
 }

@@ -2,6 +2,8 @@
 #include "ordering.h"
 #include "storage.h"
 
+enum { SHORT_ROW = 8 }; /* entries, on average */
+
 static void fill(const weft_matrix *matrix, const wf_array *left_start)
 {
     weft_context *context = matrix->context;
@@ -14,6 +16,9 @@ static void fill(const weft_matrix *matrix, const wf_array *left_start)
     remainder->rows = wf_scan(context, row_rank, &matrix->rows.count);
     remainder->segments = wf_blocks(context, &remainder->entries, WF_SEGMENT_SIZE);
     remainder->has_segments = matrix->longest_row >= WF_SEGMENT_SIZE;
+    remainder->has_short_rows =
+        matrix->longest_row <= storage->longest &&
+        wf_total(context, &remainder->entries) <= SHORT_ROW * wf_total(context, &remainder->rows);
 
     remainder->row = wf_array_create(context, &remainder->rows, sizeof(wf_remainder_row));
     remainder->column = wf_array_create(context, &remainder->entries, sizeof(int32_t));
@@ -59,7 +64,10 @@ void wf_remainder_multiply(wf_graph *graph, const wf_remainder *remainder, const
                   .in_one_row = remainder->in_one_row, .column = remainder->column,
                   .value = a->remainder, .own = own, .x = product->x, .ghost = a->ghost,
                   .segment_sum = a->segment_sum);
-    wf_graph_call(graph, (wf_call){WF_KERNEL_remainder_product, variant, &remainder->rows, sums, 1},
+    const wf_kernel kernel = remainder->has_short_rows
+                                 ? WF_KERNEL_short_remainder_product
+                                 : WF_KERNEL_remainder_product; /* with the same operands */
+    wf_graph_call(graph, (wf_call){kernel, variant, &remainder->rows, sums, 1},
                   WF_OPERANDS(remainder_product, .row = remainder->row, .column = remainder->column,
                               .value = a->remainder, .own = own, .ghost = a->ghost,
                               .segment_sum = a->segment_sum, WF_PRODUCT_OPERANDS(product)));

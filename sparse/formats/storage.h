@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
     wf_extent rows, entries, segments;
-    bool has_segments;
+    bool has_segments, has_short_rows;
     wf_array *row, *column, *in_one_row;
 } wf_remainder;
 

@@ -1,0 +1,23 @@
+/* A timeline of a context's work, in the Trace Event format that Perfetto opens. */
+#pragma once
+
+#include "context.h"
+
+/* Each lane has a track for its kernels and one for its transfers; each rank has one for MPI. */
+typedef enum { WF_TRACK_KERNELS, WF_TRACK_TRANSFERS, WF_TRACK_MPI, WF_TRACK_COUNT } wf_track;
+
+typedef struct {
+    const char *name;
+    wf_track track;
+    int lane;
+    double began;
+    void *mark; /* on a GPU's stream */
+} wf_span;
+
+/* Collective. Without the option `trace`, these four do nothing. Closing writes the file. */
+void wf_trace_open(weft_context *context);
+void wf_trace_close(weft_context *context);
+
+/* Around work that the calling thread does, or puts in a GPU lane's stream. */
+wf_span wf_trace_begin(const weft_context *context, wf_track track, int lane, const char *name);
+void wf_trace_end(const weft_context *context, wf_span span);
