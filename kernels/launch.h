@@ -44,7 +44,7 @@ typedef struct {
      * With no `totals`, sums are dropped. */
     wf_number *totals;
     const wf_number *earlier;
-    int earlier_sets;
+    int earlier_sets, set_size;
     bool conclude; /* the totals are complete: run the kernel's conclusion */
 
     /* GPU only */

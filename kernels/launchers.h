@@ -8,6 +8,7 @@
 
 #include "ops/bicgstab.h"
 #include "ops/cg.h"
+#include "ops/cg_single.h"
 #include "ops/diagonals.h"
 #include "ops/gmres.h"
 #include "ops/import.h"

@@ -137,6 +137,11 @@ typedef struct {
 } wf_cg_state;
 
 typedef struct {
+    double rho, beta;
+    double coupling, curvature; /* z^H A p and p^H A p */
+} wf_cg_single_state;
+
+typedef struct {
     wf_number rho, beta, omega;
 } wf_bicgstab_state;
 

@@ -57,12 +57,12 @@ KERNEL bool is_stopped(const wf_launch *launch)
     return launch->stop && *launch->stop;
 }
 
-/* Stores total `which` of `count`, given this launch's part of it. */
-KERNEL void store_total(const wf_launch *launch, int which, int count, wide own)
+/* Stores total `which`, given this launch's part of it. */
+KERNEL void store_total(const wf_launch *launch, int which, wide own)
 {
     wide total = 0;
     for (int set = 0; set < launch->earlier_sets; set++)
-        total += from_number(launch->earlier[set * count + which]);
+        total += from_number(launch->earlier[set * launch->set_size + which]);
     launch->totals[which] = to_number(total + own);
 }
 

@@ -8,6 +8,8 @@ enum {
     /* Below these the matrix lies in cache, and float saves less than its extra iterations cost. */
     LEAST_MIXED_ENTRIES_ON_GPU = 2000000,
     LEAST_MIXED_ENTRIES_ON_CPU = 250000, /* of each lane */
+    MOST_LATENCY_ROWS_ON_GPU = 10000000,
+    MOST_LATENCY_ROWS_ON_CPU = 20000,
     /* A tighter max-it is taken to be meant exactly, and float may overrun it. */
     LEAST_MIXED_MAX_IT = 1000
 };
@@ -61,6 +63,14 @@ static bool tries_mixed(const weft_solver *solver)
             (options->max_it == 0 || options->max_it >= LEAST_MIXED_MAX_IT));
 }
 
+/* Whether a sum over the ranks takes longer than one more pass over a lane's rows. */
+static bool is_bound_by_latency(const weft_matrix *matrix)
+{
+    weft_context *context = matrix->context;
+    const int64_t most = context->on_gpu ? MOST_LATENCY_ROWS_ON_GPU : MOST_LATENCY_ROWS_ON_CPU;
+    return context->ranks > 1 && matrix->rows.size <= most * wf_ranks_sum(context, context->lanes);
+}
+
 static void add_method(weft_solver *solver, const wf_method *method)
 {
     if (tries_mixed(solver))
@@ -75,7 +85,7 @@ void wf_choose_recipes(weft_solver *solver)
         add_method(solver, named);
     } else {
         if (seems_hermitian(solver))
-            add_method(solver, &wf_cg);
+            add_method(solver, is_bound_by_latency(solver->matrix) ? &wf_cg_single : &wf_cg);
         add_method(solver, &wf_bicgstab);
         add_method(solver, &wf_gmres);
     }

@@ -73,7 +73,7 @@ static void find_residual(solve *s)
 
 static bool has_converged(const solve *s)
 {
-    return s->norm <= s->goal && isfinite(s->norm);
+    return s->norm <= s->goal && isfinite(s->norm) && !wf_failed(context_of(s));
 }
 
 static void keep_if_best(solve *s)
@@ -256,8 +256,10 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *
         solve_system(&s);
     wf_wait(context);
     const weft_status status = wf_finish_together(context);
-    if (status != WEFT_OK)
+    if (status != WEFT_OK) {
         result->reason = WEFT_BREAKDOWN; /* so that a failed call never looks converged */
+        wf_solver_forget(solver);
+    }
     result->converged = result->reason == WEFT_CONVERGED;
     result->solve_seconds = wf_seconds() - began;
     return status;

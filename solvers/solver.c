@@ -14,6 +14,15 @@ wf_attempt *wf_solver_prepare(weft_solver *solver, int recipe)
     return solver->attempt;
 }
 
+void wf_solver_forget(weft_solver *solver)
+{
+    wf_enter(solver->matrix->context);
+    wf_attempt_destroy(solver->attempt);
+    wf_leave(solver->matrix->context);
+    solver->attempt = NULL;
+    solver->first_recipe = 0;
+}
+
 static void set_up(weft_solver *solver)
 {
     weft_matrix *matrix = solver->matrix;
@@ -68,7 +77,7 @@ void weft_solver_destroy(weft_solver *solver)
     if (!solver)
         return;
     wf_enter(solver->matrix->context);
-    wf_attempt_destroy(solver->attempt);
+    wf_solver_forget(solver);
     wf_preconditioner_destroy(&solver->preconditioner);
     wf_array_destroy(solver->residual);
     wf_array_destroy(solver->best);

@@ -26,3 +26,6 @@ void wf_choose_recipes(weft_solver *solver);
 
 /* Sets up a recipe, unless it already is. NULL on failure. */
 wf_attempt *wf_solver_prepare(weft_solver *solver, int recipe);
+
+/* Drops the recipe that is set up. A failure leaves the ranks at different ones. */
+void wf_solver_forget(weft_solver *solver);

@@ -7,19 +7,32 @@
 
 struct wf_communicator {
     MPI_Comm handle;
-    int *counts; /* room for four ints a rank, so that a collective need not allocate */
+    bool claims_gangs; /* counted among the process's contexts that may run them across ranks */
+    int counts[];      /* room for four ints a rank, so that a collective need not allocate */
 };
 
 /* Records an MPI error code; returns whether there was none. */
 bool wf_mpi_check(weft_context *context, int error);
 
-/* What a rank shares with the others of its node, for dividing their cores and GPUs. */
+/* The GPUs as a process sees them; all zero if it uses none. */
 typedef struct {
-    int rank, ranks;
+    char first[32]; /* the PCI address of device 0 */
+    int current;
+} wf_gpu_view;
+
+/* What a rank shares with the communicator's others on its node. */
+typedef struct {
+    int rank, ranks;    /* among those that see the same GPUs */
     int sharing_cores;  /* ranks, this one included, whose CPU masks overlap this one's */
     bool have_same_gpu; /* all have the same current device, so none has chosen its own */
 } wf_neighbours;
 
+/* Whether every rank passed true, before there is a context in which to agree. */
+bool wf_all_can(MPI_Comm given, bool can);
+
 /* Duplicates the communicator, unless it has one rank, and fills in the context's `rank`. */
-wf_neighbours wf_communicator_open(weft_context *context, MPI_Comm given, int current_gpu);
+wf_neighbours wf_communicator_open(weft_context *context, MPI_Comm given, wf_gpu_view gpus);
 void wf_communicator_close(weft_context *context);
+
+/* Sets the context's `avoids_gangs`, once it has its lanes. */
+void wf_communicator_claim_gangs(weft_context *context);

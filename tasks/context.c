@@ -26,18 +26,13 @@ double wf_seconds(void)
 
 static void start(weft_context *context, MPI_Comm communicator, const char *options)
 {
-#ifdef WF_GPU
-    const bool may_use_gpu =
-        wf_options_for_context(&context->options, options, &context->failure) &&
-        !wf_chose(context->options.device, "cpu");
-    context->callers_device = may_use_gpu ? wf_gpu_current() : 0;
-#else
     wf_options_for_context(&context->options, options, &context->failure);
-#endif
-    const wf_neighbours neighbours =
-        wf_communicator_open(context, communicator, context->callers_device);
+    const wf_gpu_view gpus = wf_devices_view(context);
+    context->callers_device = gpus.current;
+    const wf_neighbours neighbours = wf_communicator_open(context, communicator, gpus);
     if (!wf_failed(context) && wf_devices_open(context, &neighbours))
         wf_crew_hire(context, neighbours.sharing_cores);
+    wf_communicator_claim_gangs(context);
     wf_graphs_open(context);
     if (!wf_ranks_same(context, context->on_gpu))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
@@ -48,16 +43,20 @@ static void start(weft_context *context, MPI_Comm communicator, const char *opti
 static weft_status create(MPI_Comm communicator, const char *options, weft_context **context)
 {
     wf_failure failure = {0};
-    weft_context *made = *context = wf_allocate(&failure, 1, sizeof *made);
-    if (!made)
+    weft_context *made = wf_allocate(&failure, 1, sizeof *made);
+    *context = NULL;
+    if (!wf_all_can(communicator, made) || !made) {
+        wf_fail(&failure, WEFT_OUT_OF_MEMORY, "another rank is out of host memory");
+        free(made);
         return wf_report(&failure);
+    }
     made->references = made->ranks = made->depth = 1;
     start(made, communicator, options);
     const weft_status status = wf_finish_together(made);
-    if (status != WEFT_OK) {
+    if (status == WEFT_OK)
+        *context = made;
+    else
         weft_context_destroy(made);
-        *context = NULL;
-    }
     return status;
 }
 

@@ -28,6 +28,7 @@ struct weft_context {
     int rank, ranks;
     struct wf_communicator *communicator; /* NULL with one rank */
     bool has_agreed_on_failure;
+    bool avoids_gangs; /* and so runs every loop as dataflow */
 
     int64_t bytes, peak_bytes, allocations;
     int references, depth;

@@ -69,6 +69,18 @@ static bool open_gpus(weft_context *context, int visible, const wf_neighbours *n
 
 #endif
 
+wf_gpu_view wf_devices_view(const weft_context *context)
+{
+    wf_gpu_view view = {"", 0};
+    if (wf_failed(context) || wf_chose(context->options.device, "cpu"))
+        return view;
+#ifdef WF_GPU
+    view.current = wf_gpu_current();
+    wf_gpu_address(0, view.first, sizeof view.first);
+#endif
+    return view;
+}
+
 bool wf_devices_open(weft_context *context, const wf_neighbours *neighbours)
 {
     const wf_options *options = &context->options;

@@ -3,6 +3,8 @@
 
 #include "communicator.h"
 
+wf_gpu_view wf_devices_view(const weft_context *context);
+
 /* Opens them as the context's lanes. With none, the lanes will be CPU workers. */
 bool wf_devices_open(weft_context *context, const wf_neighbours *neighbours);
 

@@ -30,6 +30,14 @@ int wf_gpu_count(const char **absence)
     return 0;
 }
 
+void wf_gpu_address(int device, char *address, int size)
+{
+    if (hipDeviceGetPCIBusId(address, size, device) != hipSuccess) {
+        (void)hipGetLastError();
+        *address = '\0';
+    }
+}
+
 int wf_gpu_current(void)
 {
     int device = 0;

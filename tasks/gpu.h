@@ -18,6 +18,9 @@ typedef struct wf_gpu_graph wf_gpu_graph;
 /* How many are visible. If none, `absence` says why. */
 int wf_gpu_count(const char **absence);
 
+/* Its PCI address, or nothing if there is no such device. */
+void wf_gpu_address(int device, char *address, int size);
+
 /* The calling thread's device. */
 int wf_gpu_current(void);
 void wf_gpu_restore(int device);

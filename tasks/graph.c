@@ -18,8 +18,10 @@ wf_graph *wf_graph_create_loop(weft_context *context, const wf_array *guard, int
     wf_graph *graph = wf_failed(context) ? NULL : wf_allocate(&context->failure, 1, sizeof *graph);
     if (!graph)
         return NULL;
-    *graph =
-        (wf_graph){.context = context, .guard = guard, .executor = executor, .end = &graph->first};
+    *graph = (wf_graph){.context = context,
+                        .guard = guard,
+                        .executor = guard && context->avoids_gangs ? WF_DATAFLOW : executor,
+                        .end = &graph->first};
     wf_sums_create(&graph->sums, context, most_groups);
     return graph;
 }
@@ -145,9 +147,15 @@ static void resolve_operands(wf_operation *operation, wf_kernel_row row, const c
 typedef struct {
     wf_array *totals;
     const wf_array *earlier;
-    int earlier_sets;
+    int earlier_sets, set_size;
+    int offset; /* in both arrays */
     bool conclude;
 } summing;
+
+static wf_number *sums_at(const wf_array *array, int lane, int offset)
+{
+    return array ? (wf_number *)wf_array_memory(array, lane) + offset : NULL;
+}
 
 static void add_kernel(wf_graph *graph, wf_call call, const void *operands, summing sums)
 {
@@ -171,9 +179,10 @@ static void add_kernel(wf_graph *graph, wf_call call, const void *operands, summ
                               .groups = call.groups,
                               .backward = backward,
                               .stop = memory_of(graph->guard, lane),
-                              .totals = memory_of(sums.totals, lane),
-                              .earlier = memory_of(sums.earlier, lane),
+                              .totals = sums_at(sums.totals, lane, sums.offset),
+                              .earlier = sums_at(sums.earlier, lane, sums.offset),
                               .earlier_sets = sums.earlier_sets,
+                              .set_size = sums.set_size,
                               .conclude = sums.conclude,
                               .block_sums = memory_of(graph->sums.of_blocks, lane),
                               .arrivals = memory_of(graph->sums.arrivals, lane)};
@@ -185,7 +194,9 @@ static void add_kernel(wf_graph *graph, wf_call call, const void *operands, summ
 
 static wf_operation *add_copies(wf_graph *graph, wf_operation_kind kind, wf_exchange *exchange)
 {
-    wf_operation *operation = exchange ? begin_operation(graph, kind, "exchange") : NULL;
+    wf_operation *operation =
+        exchange ? begin_operation(graph, kind, kind == WF_JOIN_COPIES ? "join" : "exchange")
+                 : NULL;
     if (operation) {
         operation->exchange = exchange;
         use(operation, exchange->target, true);
@@ -222,8 +233,7 @@ static wf_operation *add_host_step(wf_graph *graph, wf_host_step step, const wf_
     return operation;
 }
 
-/* Brings the other lanes' sums, then runs the kernel on no items to add them and conclude. */
-static void conclude_over_lanes(wf_graph *graph, wf_call call, const void *operands, int count)
+static void fetch_sums(wf_graph *graph, int count)
 {
     const weft_context *context = graph->context;
     const wf_sums *sums = &graph->sums;
@@ -239,11 +249,17 @@ static void conclude_over_lanes(wf_graph *graph, wf_call call, const void *opera
     } else {
         add_own_copies(graph, wf_sums_exchange(sums, count));
     }
+}
+
+/* Runs the kernel on no items, to add up its part of the `count` fetched sums and conclude. */
+static void conclude(wf_graph *graph, wf_call call, const void *operands, int offset, int count)
+{
+    const weft_context *context = graph->context;
     const wf_extent nothing = {{0}};
+    const int sets = context->ranks > 1 ? 1 : context->lanes;
     call.items = &nothing;
-    add_kernel(
-        graph, call, operands,
-        (summing){sums->totals, sums->fetched, context->ranks > 1 ? 1 : context->lanes, true});
+    add_kernel(graph, call, operands,
+               (summing){graph->sums.totals, graph->sums.fetched, sets, count, offset, true});
 }
 
 void wf_graph_call(wf_graph *graph, wf_call call, const void *operands)
@@ -251,21 +267,37 @@ void wf_graph_call(wf_graph *graph, wf_call call, const void *operands)
     if (!graph)
         return;
     call.groups = call.groups ? call.groups : 1;
-    const int count = call.groups * wf_kernel_row_of(call.kernel).sums;
+    const wf_kernel_row row = wf_kernel_row_of(call.kernel);
+    const int count = call.groups * row.sums;
     if (count == 0 || call.sums == WF_DROP_SUMS) {
         add_kernel(graph, call, operands, (summing){0});
         return;
     }
+
     wf_sums *sums = &graph->sums;
+    wf_deferred *deferred = &graph->deferred;
     wf_array *of_lane = sums->of_lane[sums->turn];
-    const bool concludes = call.sums == WF_CONCLUDE_SUMS, is_alone = !sums->fetched;
+    const bool is_complete = call.sums != WF_CARRY_SUMS, is_alone = !sums->fetched;
     add_kernel(graph, call, operands,
-               (summing){of_lane, of_lane, sums->are_carried, concludes && is_alone});
-    sums->are_carried = !concludes;
-    if (concludes && !is_alone)
-        conclude_over_lanes(graph, call, operands, count);
-    sums->turn ^= concludes;
-    graph->conclusions += concludes;
+               (summing){of_lane, of_lane, sums->are_carried, 0, deferred->count,
+                         is_complete && is_alone});
+    sums->are_carried = !is_complete;
+    graph->conclusions += is_complete;
+    if (!is_complete || is_alone)
+        return;
+    if (call.sums == WF_DEFER_SUMS && deferred->count == 0) {
+        *deferred = (wf_deferred){.call = call, .count = count};
+        memcpy(deferred->operands, operands, row.operand_bytes);
+        return;
+    }
+
+    const int all = deferred->count + count;
+    fetch_sums(graph, all);
+    if (deferred->count > 0)
+        conclude(graph, deferred->call, deferred->operands, 0, all);
+    conclude(graph, call, operands, deferred->count, all);
+    deferred->count = 0;
+    sums->turn ^= 1;
 }
 
 wf_array *wf_scratch_create(weft_context *context, wf_kernel primitive, const wf_extent *items)

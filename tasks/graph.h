@@ -27,7 +27,10 @@
 typedef enum {
     WF_CONCLUDE_SUMS = 0, /* add them over the lanes, in order, and run the conclusion on each */
     WF_DROP_SUMS,
-    WF_CARRY_SUMS /* leave them for the next kernel that sums to add to */
+    WF_CARRY_SUMS, /* leave them for the next kernel that sums to add to */
+    /* Conclude them no later than the next kernel's, and before those, so that both cross the lanes
+     * together. The call has one group, and its extents must last until then. */
+    WF_DEFER_SUMS
 } wf_sums_fate;
 
 typedef struct {

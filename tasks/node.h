@@ -81,6 +81,13 @@ typedef struct wf_operation {
     wf_node nodes[];
 } wf_operation;
 
+/* A kernel whose sums wait at the front of the lane's for their conclusion. */
+typedef struct {
+    wf_call call;
+    int count; /* of its sums; 0 if there is no such kernel */
+    _Alignas(8) char operands[WF_MOST_OPERAND_BYTES];
+} wf_deferred;
+
 struct wf_graph {
     weft_context *context;
     const wf_array *guard; /* NULL in an eager graph */
@@ -88,6 +95,7 @@ struct wf_graph {
     wf_operation *first, **end;
     int64_t length, iteration_length, kernels, conclusions;
     wf_sums sums;
+    wf_deferred deferred;
 
     struct wf_gpu_graph *captured[WF_MAX_GPUS];
     wf_array *mailbox; /* of lanes that meet by flags */

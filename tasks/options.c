@@ -26,7 +26,7 @@ typedef struct {
 #define FIELD(name) offsetof(wf_options, name)
 
 static const option table[] = {
-    {{"ksp", "auto, cg, gmres, bicgstab", "auto",
+    {{"ksp", "auto, cg, cg-single, gmres, bicgstab", "auto",
       "Krylov method; auto tries cg if the matrix is Hermitian, then bicgstab, then gmres"},
      FIELD(ksp),
      CHOICE,

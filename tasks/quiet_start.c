@@ -1,14 +1,11 @@
 #include "quiet_start.h"
 
+#include "gpu.h"
 #include "machine_files.h"
 
 #include <starpu.h>
 #include <stdlib.h>
 #include <string.h>
-
-#ifdef WF_GPU
-#include "gpu_runtime.h"
-#endif
 
 #if defined(STARPU_USE_CUDA)
 enum { GPU_LIMIT = STARPU_MAXCUDADEVS };
@@ -74,8 +71,7 @@ static void bind_worker(void *placement)
     }
     char pci_address[32] = "";
 #ifdef WF_GPU
-    if (hipDeviceGetPCIBusId(pci_address, sizeof pci_address, device) != hipSuccess)
-        (void)hipGetLastError();
+    wf_gpu_address(device, pci_address, sizeof pci_address);
 #endif
     wf_placement_bind_near_device(placement, pci_address);
 }

@@ -8,7 +8,7 @@
 
 void wf_sums_create(wf_sums *sums, weft_context *context, int most_groups)
 {
-    const int64_t most = (int64_t)most_groups * WF_MOST_SUMS;
+    const int64_t most = (int64_t)(most_groups + 1) * WF_MOST_SUMS; /* one deferred */
     const wf_extent of_one = wf_each(context, most),
                     of_all = wf_each(context, most * context->lanes);
     *sums = (wf_sums){.context = context, .most = most};

@@ -14,7 +14,7 @@
 /* A matrix that only just meets the method's needs. */
 static reference *matrix_for(const scalar_type *type, const char *ksp)
 {
-    if (strcmp(ksp, "ksp=cg") == 0)
+    if (strncmp(ksp, "ksp=cg", strlen("ksp=cg")) == 0)
         return easy_matrix(type);
     /* Eigenvalues far off the real axis expose a conjugate that is missing or misplaced. */
     return reference_scaled(stencil_matrix(type, (stencil){23, 21, 1, GENERAL, .varies = true}),

@@ -66,7 +66,7 @@ KERNEL void store_sums(const wf_launch *launch, int group, wide *sums, int count
         wide sum = 0;
         for (int slot = 0; slot < slots; slot++)
             sum += *sum_at(sums, which, slot);
-        store_total(launch, group * count + which, launch->groups * count, sum);
+        store_total(launch, group * count + which, sum);
     }
 }
 

@@ -11,7 +11,7 @@ enum {
     RUN = 32, /* threads that sum by shuffles */
     STRIP_ITEMS = 4,
     STRIP_STRIDE = BLOCK,
-    STRIP_OUTPUTS = 2,
+    STRIP_OUTPUTS = 5,
     TEAM_SIZE = 32,
 
     item_tile = BLOCK,
@@ -125,7 +125,7 @@ KERNEL bool store_sums(const wf_launch *launch, wide *sums, int count)
 #pragma unroll
         for (int which = 0; which < count; which++)
             if (threadIdx.x == 0)
-                store_total(launch, group * count + which, groups * count, sums[which]);
+                store_total(launch, group * count + which, sums[which]);
         __syncthreads();
     }
     return threadIdx.x == 0;

@@ -1,5 +1,5 @@
 /* Restarted GMRES (Saad and Schultz, 1986), preconditioned on the right. A run is one cycle.
- * Step j reads the matrix once and the j + 1 basis vectors twice. */
+ * Step j reads the matrix once and the j + 1 basis vectors twice, and makes one reduction. */
 #include "method.h"
 
 typedef struct {
@@ -58,10 +58,13 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
             WF_OPERANDS(gmres_project, .step = step, .per_group = per_group, .stride = &w->stride,
                         .basis = w->basis, .w = next, .column = w->column,
                         .triangle = w->triangle));
-        /* next -= V h; z = M next */
-        WF_SWEEP(loop, s, gmres_extend, .step = step, .stride = &w->stride, .column = w->column,
-                 .m = s->m, .basis = w->basis, .w = next, .z = w->z, .restart = s->restart,
-                 .triangle = w->triangle, .progress = s->progress);
+        /* next -= V h; z = M next. Its length is not needed before the next step's h. */
+        const wf_sums_fate fate = step + 1 < s->restart ? WF_DEFER_SUMS : WF_CONCLUDE_SUMS;
+        wf_graph_call(loop, (wf_call){WF_KERNEL_gmres_extend, s->variant, s->rows, fate, 1},
+                      WF_OPERANDS(gmres_extend, .step = step, .stride = &w->stride,
+                                  .column = w->column, .m = s->m, .basis = w->basis, .w = next,
+                                  .z = w->z, .restart = s->restart, .triangle = w->triangle,
+                                  .progress = s->progress));
         latest = next;
     }
 }

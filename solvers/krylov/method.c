@@ -2,7 +2,7 @@
 
 #include <stdlib.h>
 
-static const wf_method *const registry[] = {&wf_cg, &wf_gmres, &wf_bicgstab, NULL};
+static const wf_method *const registry[] = {&wf_cg, &wf_cg_single, &wf_gmres, &wf_bicgstab, NULL};
 
 const wf_method *wf_method_named(const char *choice)
 {

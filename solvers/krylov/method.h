@@ -36,7 +36,7 @@ typedef struct {
     void (*finish)(void *self, const wf_system *system); /* completes u; may be NULL */
 } wf_method;
 
-extern const wf_method wf_cg, wf_bicgstab, wf_gmres;
+extern const wf_method wf_cg, wf_cg_single, wf_bicgstab, wf_gmres;
 
 /* `choice` is a value of the option ksp. NULL for auto. */
 const wf_method *wf_method_named(const char *choice);

@@ -104,7 +104,7 @@ static void auto_judges_the_whole_matrix(void **state)
     a->entries[a->count - 2].value = 40;
     request.a = a;
     result = expect_solved_together(*state, UNEVEN, request).result;
-    assert_string_not_equal(result.ksp, "cg");
+    expect_true(strncmp(result.ksp, "cg", 2) != 0);
     assert_string_equal(result.pc, "none");
 }
 

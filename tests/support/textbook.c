@@ -100,7 +100,7 @@ int64_t textbook_iterations(const char *method, bool with_jacobi, const referenc
             diagonal[a->entries[k].row] += a->entries[k].value;
 
     iteration it = {a, a->rows, diagonal, rtol * norm(a->rows, b), 0};
-    if (strcmp(method, "cg") == 0)
+    if (strncmp(method, "cg", 2) == 0)
         cg(&it, b);
     else if (strcmp(method, "gmres") == 0)
         gmres(&it, b);

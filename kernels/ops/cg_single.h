@@ -1,0 +1,87 @@
+/* The kernels of CG with a single reduction. s is A p, by recurrence, and z is M r. */
+#pragma once
+
+#include "progress.h"
+
+enum { SUM_RHO, SUM_COUPLING, SUM_LAST };
+
+/* p^H A p for the next direction z + beta p. Expanding it in full relies on no orthogonality, which
+ * a replaced residual would upset. */
+KERNEL double next_curvature(const wf_cg_single_state *state, const wf_number *dots)
+{
+    return dots[DOT_WITH_W].re +
+           state->beta * (2 * state->coupling + state->beta * state->curvature);
+}
+
+/* 0 if A or M has shown itself indefinite, so that the step leaves u as it was. */
+KERNEL double cg_single_alpha(const wf_cg_single_state *state, const wf_number *dots)
+{
+    const double curvature = next_curvature(state, dots), alpha = state->rho / curvature;
+    return isfinite(alpha) && (state->curvature == 0 || curvature / state->curvature > 0) ? alpha
+                                                                                          : 0;
+}
+
+/* z = M r; sums r^H z, z^H s and p^H s. */
+KERNEL void cg_single_start(strip_work strip, const scalar *restrict m, const scalar *restrict r,
+                            const scalar *restrict p, const scalar *restrict s, scalar *restrict z,
+                            scalar *restrict u)
+{
+    FOR_STRIP (i, strip) {
+        const scalar preconditioned = times_diagonal(m, i, r[i]);
+        put(strip, 0, z, i, preconditioned);
+        put(strip, 1, u, i, (scalar)0);
+        add_to_sum(strip, SUM_RHO, i, inner(r[i], preconditioned));
+        add_to_sum(strip, SUM_COUPLING, i, inner(preconditioned, s[i]));
+        add_to_sum(strip, SUM_LAST, i, inner(p[i], s[i]));
+    }
+}
+
+KERNEL void conclude_cg_single_start(const cg_single_start_operands *operands,
+                                     const wf_number *totals)
+{
+    wf_cg_single_state *state = operands->state;
+    const double rho = totals[SUM_RHO].re;
+    state->beta = operands->resume && state->rho != 0 ? state->beta * (rho / state->rho) : 0;
+    state->rho = rho;
+    state->coupling = totals[SUM_COUPLING].re;
+    state->curvature = totals[SUM_LAST].re;
+}
+
+/* With w = A z: p = z + beta p; s = w + beta s; u += alpha p; r -= alpha s; z = M r.
+ * Sums r^H z, z^H s and r^H r. */
+KERNEL void cg_single_step(strip_work strip, const wf_cg_single_state *restrict state,
+                           const wf_number *restrict dots, const scalar *restrict m,
+                           const scalar *restrict w, scalar *restrict p, scalar *restrict s,
+                           scalar *restrict u, scalar *restrict r, scalar *restrict z)
+{
+    const real alpha = (real)cg_single_alpha(state, dots), beta = (real)state->beta;
+    FOR_STRIP (i, strip) {
+        const scalar direction = times_diagonal(m, i, r[i]) + beta * p[i],
+                     image = w[i] + beta * s[i];
+        const scalar next = r[i] - alpha * image, preconditioned = times_diagonal(m, i, next);
+        const scalar correction = u[i] + alpha * direction;
+        put(strip, 0, p, i, direction);
+        put(strip, 1, s, i, image);
+        put(strip, 2, u, i, correction);
+        put(strip, 3, r, i, next);
+        put(strip, 4, z, i, preconditioned);
+        add_to_sum(strip, SUM_RHO, i, inner(next, preconditioned));
+        add_to_sum(strip, SUM_COUPLING, i, inner(preconditioned, image));
+        add_to_sum(strip, SUM_LAST, i, square((wide)next));
+    }
+}
+
+KERNEL void conclude_cg_single_step(const cg_single_step_operands *operands,
+                                    const wf_number *totals)
+{
+    const wf_cg_single_state old = *operands->state;
+    const double curvature = next_curvature(&old, operands->dots), rho = totals[SUM_RHO].re;
+    if (cg_single_alpha(&old, operands->dots) == 0) {
+        operands->progress->stop = isfinite(curvature) ? WF_MET_INDEFINITE : WF_BLEW_UP;
+        return;
+    }
+    const wf_cg_single_state state = {rho, rho / old.rho, totals[SUM_COUPLING].re, curvature};
+    *operands->state = state;
+    count_iteration(operands->progress, totals[SUM_LAST].re,
+                    state.beta > 0 ? WF_RUNNING : WF_MET_INDEFINITE);
+}

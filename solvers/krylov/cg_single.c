@@ -1,0 +1,56 @@
+/* CG with one reduction an iteration (after Chronopoulos and Gear, 1989), for lanes that are far
+ * apart. An iteration reads the matrix once and makes 12 passes over vectors, and 1 over m. */
+#include "method.h"
+
+typedef struct {
+    wf_array *p, *s, *w;
+    wf_array *z; /* M r, or NULL if there is no M */
+    wf_array *dots, *state;
+} cg_single;
+
+static void create(void *self, wf_system *system)
+{
+    cg_single *v = self;
+    v->p = wf_system_vector(system);
+    v->s = wf_system_vector(system);
+    v->w = wf_system_vector(system);
+    v->z = system->m ? wf_system_vector(system) : NULL;
+    v->dots = wf_system_records(system, 2, sizeof(wf_number));
+    v->state = wf_system_records(system, 1, sizeof(wf_cg_single_state));
+}
+
+/* w = A z, with z^H w */
+static void multiply(wf_graph *graph, const cg_single *v, const wf_system *s)
+{
+    const wf_array *z = v->z ? v->z : s->r;
+    wf_system_multiply(graph, s, z, v->w, z, v->dots);
+}
+
+static void start(void *self, const wf_system *s, bool resume)
+{
+    const cg_single *v = self;
+    wf_graph *now = s->context->now;
+    if (resume) {
+        wf_system_multiply(now, s, v->p, v->s, NULL, NULL); /* its recurrence drifts as r's does */
+    } else {
+        WF_SWEEP(now, s, fill, .y = v->p);
+        WF_SWEEP(now, s, fill, .y = v->s);
+    }
+    WF_SWEEP(now, s, cg_single_start, .m = s->m, .r = s->r, .p = v->p, .s = v->s, .z = v->z,
+             .u = s->u, .resume = resume, .state = v->state);
+    multiply(now, v, s);
+}
+
+static void iterate(void *self, wf_system *s, wf_graph *loop)
+{
+    const cg_single *v = self;
+    /* p = z + beta p; s = w + beta s; u += alpha p; r -= alpha s; z = M r */
+    wf_graph_call(loop, (wf_call){WF_KERNEL_cg_single_step, s->variant, s->rows, WF_DEFER_SUMS, 1},
+                  WF_OPERANDS(cg_single_step, .state = v->state, .dots = v->dots, .m = s->m,
+                              .w = v->w, .p = v->p, .s = v->s, .u = s->u, .r = s->r, .z = v->z,
+                              .progress = s->progress));
+    multiply(loop, v, s);
+}
+
+const wf_method wf_cg_single = {"cg-single", sizeof(cg_single), true, true, create,
+                                start,       iterate,           NULL};
