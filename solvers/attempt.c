@@ -105,8 +105,8 @@ void wf_attempt_destroy(wf_attempt *attempt)
 }
 
 /* How far a recurrence is trusted to fall before the true residual replaces it. A method that
- * resumes loses nothing by an early replacement (Sleijpen and van der Vorst, Computing 56, 1996).
- */
+ * resumes loses nothing by an early replacement (Sleijpen and van der Vorst, Computing
+ * 56, 1996). */
 static double trusted_drop(const wf_attempt *attempt)
 {
     if (attempt->recipe.is_mixed)

@@ -12,8 +12,8 @@ typedef struct {
     wf_extent first, count; /* of this rank's lanes; `first` counts over all ranks */
 } wf_layout;
 
-/* Collective. Splits this rank's `local` of `what` evenly; fails if its lanes cannot number them.
- */
+/* Collective. Splits this rank's `local` of `what` evenly; fails if its lanes cannot
+ * number them. */
 wf_layout wf_layout_even(weft_context *context, int64_t local, const char *what);
 
 /* The same rank's range, with lanes that start at `first` within it. */

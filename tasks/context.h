@@ -57,8 +57,8 @@ bool wf_wait(weft_context *context);
 /* Runs `job` once on each lane's worker, all at the same time, after all work submitted so far. */
 void wf_run_on_lanes(weft_context *context, void (*job)(void *argument, int lane), void *argument);
 
-/* Checks that the lanes can reach the caller's `memory`, and waits for the caller's writes to it.
- */
+/* Checks that the lanes can reach the caller's `memory`, and waits for the caller's writes
+ * to it. */
 bool wf_accept_memory(weft_context *context, weft_memory memory);
 
 /* Copies the caller's memory, of either kind, to the host. */

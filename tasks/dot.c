@@ -6,8 +6,8 @@
 #include <stdio.h>
 #include <string.h>
 
-/* The last operation before `reader` that writes `array`, or -1. The guard would link everything.
- */
+/* The last operation before `reader` that writes `array`, or -1. The guard would
+ * link everything. */
 static int find_writer(const wf_graph *graph, const wf_operation *reader, const wf_array *array)
 {
     int found = -1, index = 0;

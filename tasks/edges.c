@@ -40,8 +40,8 @@ static void follow_write(wf_operation *const *body, int length, int copies)
     add_edge(body, length, copies, lag);
 }
 
-/* A write follows the last copies of what it overwrites, unless a wait in between has seen to it.
- */
+/* A write follows the last copies of what it overwrites, unless a wait in between has seen
+ * to it. */
 static void follow_copies(wf_operation *const *body, int length, int writer)
 {
     int passed = length + 1; /* every lane is known to be past the operation this far back */

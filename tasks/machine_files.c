@@ -46,8 +46,8 @@ static machine_counts count_machine(hwloc_topology_t topology)
                             .cuda_devices = count_cuda_devices()};
 }
 
-/* The cores, then the memory nodes of each kind. StarPU expects no HIP node, even in a HIP build.
- */
+/* The cores, then the memory nodes of each kind. StarPU expects no HIP node, even in a
+ * HIP build. */
 static void print_config(FILE *file, const machine_counts *counts)
 {
     const int nodes[STARPU_NRAM] = {

@@ -101,6 +101,22 @@ struct wf_graph {
     wf_array *mailbox; /* of lanes that meet by flags */
 };
 
+/* ---- Recording ---- */
+
+/* Appends an operation, or gives NULL after a failure. An eager graph submits it when it ends. */
+wf_operation *wf_operation_begin(wf_graph *graph, wf_operation_kind kind, const char *name);
+void wf_operation_use(wf_operation *operation, const wf_array *array, bool writes);
+void wf_operation_end(const wf_graph *graph, wf_operation *operation);
+
+/* The graph takes the exchange over. */
+void wf_add_own_copies(wf_graph *graph, wf_exchange *exchange);
+
+/* An eager graph takes the step at once, if all ranks are still there, and returns NULL. */
+wf_operation *wf_add_host_step(wf_graph *graph, wf_host_step step, const wf_array *reads,
+                               const wf_array *writes);
+
+/* ---- Running ---- */
+
 /* Runs a kernel or copies on the calling thread or, for a GPU lane, puts them in its stream. */
 void wf_node_run(const wf_node *node);
 void wf_host_step_run(const weft_context *context, wf_host_step step);
@@ -113,8 +129,8 @@ void wf_dataflow_repeat(wf_graph *graph);
 
 void wf_find_edges(wf_graph *graph);
 
-/* The fused executor replays a captured graph where it can, and steps through the nodes elsewhere.
- */
+/* The fused executor replays a captured graph where it can, and steps through the
+ * nodes elsewhere. */
 bool wf_can_replay(const weft_context *context);
 void wf_replay_capture(wf_graph *graph);
 void wf_replay_repeat(wf_graph *graph);

@@ -20,7 +20,7 @@ int64_t wf_ranks_sum_before(weft_context *context, int64_t value);
 bool wf_ranks_same(weft_context *context, int64_t value);
 
 /* Sends `count_to[r]` records of `size` bytes to each rank r; `records` holds them in rank order.
- * Returns those received, in rank order and for free(), with their number in `received`; or NULL.
- */
+ * Returns those received, in rank order and for free(), with their number in `received`;
+ * or NULL. */
 void *wf_ranks_route(weft_context *context, const void *records, const int64_t *count_to, int size,
                      int64_t *received);

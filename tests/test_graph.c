@@ -1,5 +1,5 @@
-/* The task layer: the kernel table, the primitives, and the edges that the executors must honour.
- */
+/* The task layer: the kernel table, the primitives, and the edges that the executors
+ * must honour. */
 #include "configurations.h"
 #include "harness.h"
 

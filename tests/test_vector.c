@@ -92,6 +92,19 @@ static void reads_back_exactly_from_a_file(void **state)
     for_each_type(*state, check_files);
 }
 
+static void a_file_too_small_for_float_is_refused(void **state)
+{
+    const char *path =
+        scratch_file("tiny.mtx", "%%MatrixMarket matrix array real general\n2 1\n1e-60\n0\n");
+    weft_source *source = open_source(*state, path);
+    expect_ok(
+        weft_source_get_vector(source, make_vector(*state, &scalar_types[WEFT_DOUBLE], 2, NULL)));
+    expect_status(
+        weft_source_get_vector(source, make_vector(*state, &scalar_types[WEFT_FLOAT], 2, NULL)),
+        WEFT_BAD_ARGUMENT);
+    expect_mention(weft_error_message(), "too small");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -99,6 +112,7 @@ int main(void)
         TEST(get_writes_nothing_beyond_its_values),
         TEST(copies_to_and_from_device_memory),
         TEST(reads_back_exactly_from_a_file),
+        TEST(a_file_too_small_for_float_is_refused),
     };
     return run_on_each_configuration(tests, COUNT(tests));
 }

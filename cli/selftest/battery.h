@@ -13,7 +13,7 @@ typedef struct {
     battery_item *items;
 } check_battery;
 
-/* Lists the checks and runs them on one CPU lane. Call battery_destroy whether or not it succeeds.
- */
+/* Lists the checks and runs them on one CPU lane. Call battery_destroy whether or not
+ * it succeeds. */
 bool battery_create(const char *options, check_battery *battery);
 void battery_destroy(check_battery *battery);

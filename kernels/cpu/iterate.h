@@ -3,8 +3,16 @@
 
 enum { STRIP_ITEMS = 512, STRIP_STRIDE = 1 };
 
+/* The items of a strip are independent, which the compiler cannot prove for many arrays. */
+#ifdef __clang__
+#define INDEPENDENT
+#else
+#define INDEPENDENT _Pragma("GCC ivdep")
+#endif
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): `i` is declared here */
-#define FOR_STRIP(i, strip) for (int64_t i = (strip).first; i < (strip).first + (strip).count; i++)
+#define FOR_STRIP(i, strip)                                                                        \
+    INDEPENDENT for (int64_t i = (strip).first; i < (strip).first + (strip).count; i++)
 #define FOR_STRIP_WITHIN(i, strip, may_leave, low, high)                                           \
     for (int64_t i = (may_leave) && (low) > (strip).first ? (low) : (strip).first,                 \
                  end_ = (may_leave) && (high) < (strip).first + (strip).count                      \

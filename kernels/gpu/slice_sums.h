@@ -32,8 +32,8 @@ KERNEL scalar sum_by_steps(int rank, int length, bool is_wide, wf_slice slice,
 }
 
 /* Scattered columns are bound by the number of memory requests, which short steps would waste. So
- * the threads take a window of 32 entries at a time, and hand each term to the thread of its row.
- */
+ * the threads take a window of 32 entries at a time, and hand each term to the thread of
+ * its row. */
 KERNEL scalar sum_by_windows(int rank, int length, wf_slice slice, const int32_t *restrict column,
                              const scalar *restrict value, const scalar *restrict x)
 {

@@ -13,6 +13,6 @@ typedef struct {
 wf_preconditioner wf_preconditioner_create(const weft_matrix *matrix, const char *choice);
 void wf_preconditioner_destroy(wf_preconditioner *preconditioner);
 
-/* Returns the first row, from 0, whose diagonal entry has no inverse, or -1 once it has succeeded.
- */
+/* Returns the first row, from 0, whose diagonal entry has no inverse, or -1 once it
+ * has succeeded. */
 int64_t wf_jacobi_create(const weft_matrix *matrix, wf_preconditioner *jacobi);

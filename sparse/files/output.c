@@ -88,8 +88,8 @@ static int open_descriptor(wf_output *output)
     return descriptor;
 }
 
-/* zlib closes the descriptor that it is given, so it gets a copy: ours must outlive it for fsync.
- */
+/* zlib closes the descriptor that it is given, so it gets a copy: ours must outlive it
+ * for fsync. */
 static bool open_stream(wf_output *output, bool compressed)
 {
     const int copy = fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0);

@@ -81,8 +81,8 @@ static double squared_distance(point p, point q)
     return dx * dx + dy * dy + dz * dz;
 }
 
-/* Appends the couplings of point `index` to the points from `first` to before `end`; to itself, 0.
- */
+/* Appends the couplings of point `index` to the points from `first` to before `end`; to
+ * itself, 0. */
 static void couple(const cloud *c, int64_t index, int64_t first, int64_t end, wf_row *row)
 {
     const double surely_beyond = 1.001 * c->radius * c->radius; /* spares most square roots */

@@ -1,5 +1,5 @@
-/* Solves on several ranks, where a choice that one rank makes alone gives a wrong answer or a hang.
- */
+/* Solves on several ranks, where a choice that one rank makes alone gives a wrong answer or
+ * a hang. */
 #include "harness.h"
 #include "models.h"
 #include "shares.h"
@@ -120,8 +120,8 @@ static number *scales_by_rank(int ranks, int64_t order, long double ratio)
     return scales;
 }
 
-/* Jacobi may be dropped where the diagonal is uniform, but not where it is so on each rank alone.
- */
+/* Jacobi may be dropped where the diagonal is uniform, but not where it is so on each
+ * rank alone. */
 static void check_stepped_diagonal(const team *group, const char *ksp)
 {
     enum { ORDER = 240 };
