@@ -22,10 +22,8 @@ static void run_copies(void *buffers[], void *argument)
 {
     const wf_node *node = argument;
     const weft_context *context = node->operation->context;
-    const wf_exchange *exchange = node->operation->exchange;
-    const int64_t *first = exchange->first_copy + node->lane;
-    for (int64_t i = first[0]; WF_HAS_GPU(context) && i < first[1]; i++)
-        wf_gpu_wait(context->gpu[exchange->copies[i].from_lane]);
+    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
+        wf_gpu_wait(context->gpu[lane]);
     run_task(buffers, argument);
     if (WF_HAS_GPU(context))
         wf_gpu_wait(context->gpu[node->lane]);

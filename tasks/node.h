@@ -27,9 +27,9 @@ struct wf_exchange {
     int64_t first_copy[];
 };
 
-/* The host steps of an exchange. */
-void wf_exchange_post(void *exchange);
-void wf_exchange_complete(void *exchange);
+/* Host steps, on a wf_exchange. */
+void wf_exchange_post(void *argument);
+void wf_exchange_complete(void *argument);
 
 /* An array that an operation uses. Only an exchange's source is read from other lanes. */
 typedef struct {

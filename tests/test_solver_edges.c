@@ -260,8 +260,8 @@ static void cancellation_is_not_taken_for_convergence(void **state)
     const scalar_type *type = &scalar_types[WEFT_DOUBLE];
     for (int trial = 0; trial < 60; trial++) {
         case_begin("trial %d", trial);
-        const double weight[3] = {0.1 * (1 + trial % 4), 0.1 * (3 + trial / 4 % 5),
-                                  0.1 * (6 + trial / 20)};
+        const int tenths[3] = {1 + trial % 4, 3 + trial / 4 % 5, 6 + trial / 20};
+        const double weight[3] = {0.1 * tenths[0], 0.1 * tenths[1], 0.1 * tenths[2]};
         reference *a = reference_create(type, 3, 3);
         for (int i = 0; i < 3; i++) {
             reference_add(a, i, i, weight[i] + weight[(i + 2) % 3]);
