@@ -16,6 +16,7 @@ include(CheckSymbolExists)
 set(CMAKE_REQUIRED_INCLUDES ${StarPU_INCLUDE_DIRS})
 check_symbol_exists(STARPU_USE_CUDA starpu_config.h StarPU_HAS_CUDA)
 check_symbol_exists(STARPU_USE_HIP starpu_config.h StarPU_HAS_HIP)
+check_symbol_exists(STARPU_USE_OPENCL starpu_config.h StarPU_HAS_OPENCL)
 unset(CMAKE_REQUIRED_INCLUDES)
 
 add_library(weft_gpu_runtime INTERFACE)

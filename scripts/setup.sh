@@ -61,7 +61,7 @@ choose_flavour() {
     fi
 }
 
-# Whether pkg-config finds a StarPU with FLAVOUR's driver, room enough and no OpenCL.
+# Whether pkg-config finds a StarPU with FLAVOUR's driver and a worker for every core.
 starpu_suits() {
     local driver flags
     case $1 in
@@ -75,8 +75,7 @@ starpu_suits() {
     read -ra flags < <(pkg-config --cflags --libs-only-other starpu-1.4)
     cc -E "${flags[@]}" - &>/dev/null <<END
 #include <starpu_config.h>
-#if !($driver) || defined STARPU_USE_OPENCL || STARPU_NMAXBUFS < $starpu_max_buffers || \
-    (STARPU_MAXCPUS < $(nproc) && STARPU_MAXCPUS < $starpu_max_cpus)
+#if !($driver) || (STARPU_MAXCPUS < $(nproc) && STARPU_MAXCPUS < $starpu_max_cpus)
 #error
 #endif
 END

@@ -16,14 +16,9 @@
 #include "gpu_runtime.h"
 #endif
 
-#if defined(STARPU_USE_CUDA) && defined(STARPU_USE_OPENCL)
-#error                                                                                             \
-    "StarPU with both CUDA and OpenCL resets the GPU as it starts: build it with --disable-opencl"
-#endif
-
 /* StarPU counts these over all that the process can see, whichever of them get a worker. */
 typedef struct {
-    int cores, numa_nodes, cuda_devices;
+    int cores, numa_nodes, cuda_devices, opencl_devices;
 } machine_counts;
 
 static int count_cuda_devices(void)
@@ -37,21 +32,44 @@ static int count_cuda_devices(void)
     return 0;
 }
 
+/* Weft uses none of them, but a StarPU built with its defaults counts them. */
+static int count_opencl_devices(void)
+{
+#ifdef STARPU_USE_OPENCL
+    enum { MOST_PLATFORMS = 4 }; /* as in StarPU */
+    cl_platform_id platforms[MOST_PLATFORMS];
+    cl_uint platform_count = 0, total = 0;
+    if (clGetPlatformIDs(MOST_PLATFORMS, platforms, &platform_count) != CL_SUCCESS)
+        return 0;
+    for (cl_uint i = 0; i < MIN(platform_count, MOST_PLATFORMS); i++) {
+        cl_uint count = 0;
+        if (clGetDeviceIDs(platforms[i], CL_DEVICE_TYPE_GPU | CL_DEVICE_TYPE_ACCELERATOR, 0, NULL,
+                           &count) == CL_SUCCESS)
+            total += count;
+    }
+    return (int)MIN(total, STARPU_MAXOPENCLDEVS);
+#else
+    return 0;
+#endif
+}
+
 static machine_counts count_machine(hwloc_topology_t topology)
 {
     const int core_depth = hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE);
     const int numa_nodes = hwloc_get_nbobjs_by_type(topology, HWLOC_OBJ_NUMANODE);
     return (machine_counts){.cores = (int)hwloc_get_nbobjs_by_depth(topology, core_depth),
                             .numa_nodes = MIN(numa_nodes, STARPU_MAXNUMANODES),
-                            .cuda_devices = count_cuda_devices()};
+                            .cuda_devices = count_cuda_devices(),
+                            .opencl_devices = count_opencl_devices()};
 }
 
 /* The cores, then the memory nodes of each kind. StarPU expects no HIP node, even in a
  * HIP build. */
 static void print_config(FILE *file, const machine_counts *counts)
 {
-    const int nodes[STARPU_NRAM] = {
-        [STARPU_CPU_RAM] = counts->numa_nodes, [STARPU_CUDA_RAM] = counts->cuda_devices};
+    const int nodes[STARPU_NRAM] = {[STARPU_CPU_RAM] = counts->numa_nodes,
+                                    [STARPU_CUDA_RAM] = counts->cuda_devices,
+                                    [STARPU_OPENCL_RAM] = counts->opencl_devices};
     (void)fprintf(file, "%d\n", counts->cores);
     for (int kind = STARPU_CPU_RAM; kind < STARPU_NRAM; kind++)
         (void)fprintf(file, "%d\n", nodes[kind]);
@@ -61,8 +79,9 @@ static void print_config(FILE *file, const machine_counts *counts)
 static void print_affinity(FILE *file, const machine_counts *counts)
 {
     (void)fputs("# GPU\tNUMA0\t\n", file);
-    for (int device = 0; device < counts->cuda_devices; device++) {
-        (void)fprintf(file, "%d\t", device);
+    for (int device = 0; device < counts->cuda_devices + counts->opencl_devices; device++) {
+        const bool is_cuda = device < counts->cuda_devices;
+        (void)fprintf(file, "%d\t", is_cuda ? device : device - counts->cuda_devices);
         for (int node = 0; node < counts->numa_nodes; node++)
             (void)fprintf(file, "%d\t", node);
         (void)fputc('\n', file);

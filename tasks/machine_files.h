@@ -1,8 +1,8 @@
 /* A ready-made description of the machine for starpu_init.
  *
  * StarPU measures the machine's buses unless it finds files whose counts of cores, NUMA nodes and
- * CUDA devices match its own, and measuring calls cudaDeviceReset on every visible GPU. These
- * files match: they include the very topology from which StarPU is to count. */
+ * CUDA and OpenCL devices match its own, and measuring calls cudaDeviceReset on every visible GPU.
+ * These files match: they include the very topology from which StarPU is to count. */
 #pragma once
 
 #include "placement.h"

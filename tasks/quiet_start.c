@@ -108,6 +108,8 @@ static bool start_in_own_environment(const wf_machine_files *files, const wf_pla
         {"STARPU_PERF_MODEL_PATH", NULL},
         {"STARPU_SCHED", NULL},
         {"STARPU_USE_NUMA", NULL},
+        {"STARPU_OPENCL_ON_CPUS", NULL},
+        {"STARPU_OPENCL_ONLY_ON_CPUS", NULL},
         {"STARPU_MAIN_THREAD_BIND", NULL},
         {"STARPU_WORKERS_CUDAID", NULL},
         {"STARPU_WORKERS_HIPID", NULL},
