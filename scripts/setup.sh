@@ -4,7 +4,6 @@ set -euo pipefail
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 starpu_max_cpus=256
-starpu_max_buffers=16
 
 say() {
     echo "weft: $*" >&2
