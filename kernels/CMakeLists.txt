@@ -2,14 +2,13 @@ add_library(weft_kernels OBJECT launch.c)
 target_include_directories(weft_kernels PUBLIC .)
 target_link_libraries(weft_kernels PRIVATE weft_gpu_runtime)
 
-# The launchers: the same sources, once for each variant of launch.h.
+# The launchers: the same sources, once for each area of ops/ and each variant of launch.h.
 add_library(weft_launchers STATIC cpu/primitives.c)
 target_include_directories(weft_launchers PRIVATE .)
 target_link_libraries(weft_launchers PRIVATE weft_gpu_runtime m)
 
-foreach(variant DOUBLE FLOAT COMPLEX_DOUBLE COMPLEX_FLOAT DOUBLE_TO_FLOAT COMPLEX_DOUBLE_TO_FLOAT)
-  string(COMPARE EQUAL ${variant} DOUBLE is_first)
-  set(definitions WF_VARIANT=${variant})
+function(list_definitions area variant)
+  set(definitions WF_AREA=${area} WF_VARIANT=${variant})
   foreach(trait COMPLEX:^COMPLEX SINGLE:FLOAT$ NARROWING:_TO_)
     string(REGEX MATCH "(.*):(.*)" trait ${trait})
     set(name ${CMAKE_MATCH_1})
@@ -19,23 +18,29 @@ foreach(variant DOUBLE FLOAT COMPLEX_DOUBLE COMPLEX_FLOAT DOUBLE_TO_FLOAT COMPLE
       list(APPEND definitions WF_${name}=0)
     endif()
   endforeach()
+  set(definitions ${definitions} PARENT_SCOPE)
+endfunction()
 
-  add_library(weft_cpu_${variant} OBJECT cpu/launchers.c)
-  target_include_directories(weft_cpu_${variant} PRIVATE .)
-  target_compile_definitions(weft_cpu_${variant} PRIVATE ${definitions})
-  # These let the loops vectorise, and leave the arithmetic of NaN and infinity as it is.
-  target_compile_options(weft_cpu_${variant} PRIVATE -fno-trapping-math -fno-math-errno
-                                                     "$<$<C_COMPILER_ID:GNU>:-fcx-fortran-rules;-fno-loop-unroll-and-jam>")
-  target_sources(weft_launchers PRIVATE $<TARGET_OBJECTS:weft_cpu_${variant}>)
-  if(WEFT_GPU)
-    weft_compile_gpu(weft_launchers gpu_${variant} gpu/launchers.hip "${definitions}")
-  endif()
-
-  if(is_first)
-    target_compile_definitions(weft_launchers PRIVATE ${definitions})
+foreach(area factors matrices methods vectors)
+  foreach(variant DOUBLE FLOAT COMPLEX_DOUBLE COMPLEX_FLOAT DOUBLE_TO_FLOAT COMPLEX_DOUBLE_TO_FLOAT)
+    list_definitions(${area} ${variant})
+    set(on_cpu weft_cpu_${area}_${variant})
+    add_library(${on_cpu} OBJECT cpu/launchers.c)
+    target_include_directories(${on_cpu} PRIVATE .)
+    target_compile_definitions(${on_cpu} PRIVATE ${definitions})
+    # These let the loops vectorise, and leave the arithmetic of NaN and infinity as it is.
+    target_compile_options(${on_cpu} PRIVATE -fno-trapping-math -fno-math-errno
+                           "$<$<C_COMPILER_ID:GNU>:-fcx-fortran-rules;-fno-loop-unroll-and-jam>")
+    target_sources(weft_launchers PRIVATE $<TARGET_OBJECTS:${on_cpu}>)
     if(WEFT_GPU)
-      weft_compile_gpu(weft_launchers gpu_primitives gpu/primitives.hip "${definitions}")
-      weft_compile_gpu(weft_launchers gpu_meeting gpu/meeting.hip "${definitions}")
+      weft_compile_gpu(weft_launchers gpu_${area}_${variant} gpu/launchers.hip "${definitions}")
     endif()
-  endif()
+  endforeach()
 endforeach()
+
+list_definitions(vectors DOUBLE)
+target_compile_definitions(weft_launchers PRIVATE ${definitions})
+if(WEFT_GPU)
+  weft_compile_gpu(weft_launchers gpu_primitives gpu/primitives.hip "${definitions}")
+  weft_compile_gpu(weft_launchers gpu_meeting gpu/meeting.hip "${definitions}")
+endif()

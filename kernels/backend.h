@@ -7,13 +7,18 @@
 extern "C" {
 #endif
 
+/* In the order of kernel_table.def. */
+#define WF_AREAS(X, ...)                                                                           \
+    X(factors, __VA_ARGS__) X(matrices, __VA_ARGS__) X(methods, __VA_ARGS__) X(vectors, __VA_ARGS__)
 #define WF_VARIANT_NAMES(X)                                                                        \
     X(DOUBLE)                                                                                      \
     X(FLOAT) X(COMPLEX_DOUBLE) X(COMPLEX_FLOAT) X(DOUBLE_TO_FLOAT) X(COMPLEX_DOUBLE_TO_FLOAT)
 
-#define WF_DECLARE_VARIANT(name)                                                                   \
-    wf_launcher wf_cpu_launcher_##name(wf_kernel kernel);                                          \
-    wf_launcher wf_gpu_launcher_##name(wf_kernel kernel);
+/* Gives the launcher of a row of the area. If it has none, it takes its own rows off `row`. */
+typedef wf_launcher wf_finder(int *row);
+#define WF_DECLARE_AREA(area, variant)                                                             \
+    wf_finder wf_cpu_##area##_##variant, wf_gpu_##area##_##variant;
+#define WF_DECLARE_VARIANT(variant) WF_AREAS(WF_DECLARE_AREA, variant)
 WF_VARIANT_NAMES(WF_DECLARE_VARIANT)
 
 /* scan: each value becomes the sum of those before it.
@@ -24,7 +29,7 @@ WF_VARIANT_NAMES(WF_DECLARE_VARIANT)
     int wf_gpu_##name(const wf_launch *launch, const void *operands);
 #include "kernel_table.def"
 
-size_t wf_gpu_scratch_bytes(wf_kernel primitive, int64_t items);
+size_t wf_gpu_scratch_bytes(wf_launcher primitive, int64_t items);
 
 #ifdef __cplusplus
 }

@@ -1,27 +1,33 @@
 #include "backend.h"
+#include "kernel_list.h"
 
-typedef wf_launcher (*finder)(wf_kernel);
+#define COUNT(...) +1 /* NOLINT(bugprone-macro-parentheses): a term of a sum */
+enum { AREA_COUNT = WF_AREAS(COUNT, ) };
 
-#define CPU_FINDER(name) [WF_##name] = wf_cpu_launcher_##name,
-#define GPU_FINDER(name) [WF_##name] = wf_gpu_launcher_##name,
+#define FINDER(area, backend, variant) wf_##backend##_##area##_##variant,
+#define CPU_FINDERS(variant) [WF_##variant] = {WF_AREAS(FINDER, cpu, variant)},
+#define GPU_FINDERS(variant) [WF_##variant] = {WF_AREAS(FINDER, gpu, variant)},
 
 wf_launcher wf_find_launcher(bool on_gpu, wf_kernel kernel, wf_variant variant)
 {
-    static const finder finders[2][WF_VARIANT_COUNT] = {
-        {WF_VARIANT_NAMES(CPU_FINDER)},
+    static wf_finder *const finders[2][WF_VARIANT_COUNT][AREA_COUNT] = {
+        {WF_VARIANT_NAMES(CPU_FINDERS)},
 #ifdef WF_GPU
-        {WF_VARIANT_NAMES(GPU_FINDER)},
+        {WF_VARIANT_NAMES(GPU_FINDERS)},
 #endif
     };
-    const finder find = finders[on_gpu][variant];
-    return find ? find(kernel) : NULL;
+    wf_finder *const *of_area = finders[on_gpu][variant];
+    wf_launcher found = NULL;
+    for (int area = 0, row = (int)kernel; !found && area < AREA_COUNT && of_area[area]; area++)
+        found = of_area[area](&row);
+    return found;
 }
 
 size_t wf_scratch_bytes(bool on_gpu, wf_kernel primitive, int64_t items)
 {
 #ifdef WF_GPU
     if (on_gpu)
-        return wf_gpu_scratch_bytes(primitive, items);
+        return wf_gpu_scratch_bytes(wf_find_launcher(true, primitive, WF_INDEX), items);
 #else
     (void)on_gpu, (void)primitive, (void)items;
 #endif

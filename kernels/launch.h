@@ -5,16 +5,16 @@
 
 #include <stddef.h>
 
+/* The path of a file in the area that is being compiled; see kernel_table.def. */
+/* clang-format off */
+#define WF_IN_AREA(file) WF_EXPANDED_STRING(ops/WF_AREA/file) /* NOLINT(bugprone-macro-parentheses) */
+/* clang-format on */
+#define WF_EXPANDED_STRING(text) WF_STRING(text)
+#define WF_STRING(text) #text
+
 #ifdef __cplusplus
 extern "C" {
 #endif
-
-typedef enum {
-#define ROW(name, ...) WF_KERNEL_##name,
-#define PRIMITIVE ROW
-#include "kernel_table.def"
-    WF_KERNEL_COUNT
-} wf_kernel;
 
 /* The types that a kernel is compiled for. In the last two, `source` is double and `scalar` float.
  * Kernels of the index family are found under WF_INDEX. */
@@ -56,12 +56,6 @@ typedef struct {
 
 /* `operands` is the record that the kernel's row describes. Returns 0 or a HIP error code. */
 typedef int (*wf_launcher)(const wf_launch *launch, const void *operands);
-
-/* NULL where the kernel's family lacks the variant. */
-wf_launcher wf_find_launcher(bool on_gpu, wf_kernel kernel, wf_variant variant);
-
-/* The bytes of `scratch` that a primitive needs. */
-size_t wf_scratch_bytes(bool on_gpu, wf_kernel primitive, int64_t items);
 
 /* ---- GPU lanes that meet by flags ---- */
 

@@ -1,4 +1,4 @@
-/* Turns the kernel table into the launchers of one variant on one kind of processor.
+/* Turns an area's table into the launchers of one variant on one kind of processor.
  *
  * The including file defines BACKEND as cpu or gpu, and LAUNCHER(name, shape, sums, conclusion) to
  * make `launch_NAME` from `step_NAME`. */
@@ -6,18 +6,7 @@
 
 #include "backend.h"
 
-#include "ops/bicgstab.h"
-#include "ops/cg.h"
-#include "ops/cg_single.h"
-#include "ops/diagonals.h"
-#include "ops/gmres.h"
-#include "ops/import.h"
-#include "ops/jacobi.h"
-#include "ops/remainder.h"
-#include "ops/residual.h"
-#include "ops/slices.h"
-#include "ops/sorting.h"
-#include "ops/vector.h"
+#include WF_IN_AREA(all.h)
 
 #define IF_mixed(...) __VA_ARGS__
 #if WF_NARROWING
@@ -51,18 +40,26 @@ KERNEL void none(const void *operands, const wf_number *totals)
     } LAUNCHER(name, shape, sums, conclusion))
 #include "kernel_table.def"
 
-#define JOIN(a, b, c, d) a##b##c##d
-#define FINDER(backend, variant) JOIN(wf_, backend, _launcher_, variant)
-#define PRIMITIVE_OF(backend, name) JOIN(wf_, backend, _, name)
+#define JOIN(a, b, c, d, e, f) a##b##c##d##e##f
+#define FINDER(backend, area, variant) JOIN(wf_, backend, _, area, _, variant)
+#define PRIMITIVE_OF(backend, name) JOIN(wf_, backend, _, name, , )
+
+enum {
+#define ROW(name, ...) KERNEL_##name,
+#define PRIMITIVE ROW
+#include "kernel_table.def"
+    KERNEL_COUNT
+};
 
 /* NOLINTNEXTLINE(misc-definitions-in-headers): one file of each variant includes this header */
-wf_launcher FINDER(BACKEND, WF_VARIANT)(wf_kernel kernel)
+wf_launcher FINDER(BACKEND, WF_AREA, WF_VARIANT)(int *row)
 {
-    switch (kernel) {
-#define ROW(name, family, ...) IF_##family(case WF_KERNEL_##name : return launch_##name;)
-#define PRIMITIVE(name, ...) IF_index(case WF_KERNEL_##name : return PRIMITIVE_OF(BACKEND, name);)
+    switch (*row) {
+#define ROW(name, family, ...) IF_##family(case KERNEL_##name : return launch_##name;)
+#define PRIMITIVE(name, ...) IF_index(case KERNEL_##name : return PRIMITIVE_OF(BACKEND, name);)
 #include "kernel_table.def"
     default:
+        *row -= KERNEL_COUNT;
         return NULL;
     }
 }

@@ -1,8 +1,9 @@
 /* Each kernel's operands as a record of raw pointers, laid out as the layers above lay it out. */
 #pragma once
 
-#include "launch.h"
 #include "scalar.h"
+
+#include WF_IN_AREA(records.h)
 
 /* NOLINTBEGIN(bugprone-macro-parentheses): these expand to declarations */
 #define IN(type, name) const type *name;

@@ -5,7 +5,7 @@
  *   wide    scalar in double precision: what sums and coefficients are kept in */
 #pragma once
 
-#include "records.h"
+#include "launch.h"
 
 #include <math.h>
 #include <string.h>
@@ -20,7 +20,6 @@
 #define KERNEL static inline __attribute__((always_inline, unused))
 #define UNROLL_BY(n)
 #endif
-#define WF_STRING(text) #text
 
 #if WF_SINGLE
 typedef float real;
@@ -141,6 +140,12 @@ KERNEL scalar zero_unless(bool keep, scalar z)
     memcpy(&z, &bits, sizeof z);
     return z;
 #endif
+}
+
+/* Entry i of diag(d) x, where no d means the identity. */
+KERNEL scalar times_diagonal(const scalar *restrict d, int64_t i, scalar x)
+{
+    return (d ? d[i] : (scalar)1) * x;
 }
 
 KERNEL uint64_t bits_of(double value)

@@ -16,6 +16,8 @@ struct wf_attempt {
     wf_variant mixing; /* between the user's type and the method's */
     int a_exponent, r_exponent;
     wf_operator narrowed;
+    const wf_operator *a;
+    double a_factor;
     wf_system system;
     void *self;
     wf_graph *loop;
@@ -27,6 +29,13 @@ int wf_exponent_of(double size, weft_type type)
     int exponent = 0;
     (void)frexp(size, &exponent);
     return (int)fmax(-most, fmin(most, exponent));
+}
+
+static void multiply(void *self, wf_graph *graph, wf_product product)
+{
+    const wf_attempt *attempt = self;
+    product.alpha.re = attempt->a_factor;
+    wf_record_product(graph, attempt->a, product);
 }
 
 static void set_up_system(wf_attempt *attempt, const wf_operator *exact,
@@ -44,13 +53,14 @@ static void set_up_system(wf_attempt *attempt, const wf_operator *exact,
                           .type = type,
                           .variant = wf_variant_of(type),
                           .restart = (int)fmax(1, fmin((double)restart, (double)matrix->rows.size)),
-                          .a = exact,
-                          .a_factor = ldexp(1, -attempt->a_exponent),
+                          .a = {multiply, attempt},
                           .most_groups = 1};
+    attempt->a = exact;
+    attempt->a_factor = ldexp(1, -attempt->a_exponent);
     if (attempt->recipe.is_mixed) {
-        attempt->narrowed = wf_operator_narrow(exact, system->a_factor);
-        system->a = &attempt->narrowed;
-        system->a_factor = 1;
+        attempt->narrowed = wf_operator_narrow(exact, attempt->a_factor);
+        attempt->a = &attempt->narrowed;
+        attempt->a_factor = 1;
     }
     if (!preconditioner->is_uniform) {
         wf_array *m = wf_system_vector(system);

@@ -37,7 +37,7 @@ static void balance_rows(weft_context *context, const weft_arrays *csr, wf_layou
             else
                 high = middle;
         }
-        first.of[lane] = low;
+        first.of[lane] = wf_split_near(low, csr->rows, context->lanes);
     }
     const wf_layout balanced = wf_layout_resplit(context, rows, &first);
     FOR_LANES (lane, context)

@@ -3,6 +3,20 @@
 #include <stdlib.h>
 #include <string.h>
 
+int64_t wf_split_near(int64_t wanted, int64_t count, int parts)
+{
+    enum { LEAST_GRAINS = 16 }; /* of a part */
+    int64_t grain = 1;
+    for (int block = 2; block <= 8; block++) {
+        int64_t common = grain;
+        while (common % block != 0)
+            common += grain;
+        if (count % block == 0 && common * LEAST_GRAINS * parts <= count)
+            grain = common;
+    }
+    return (wanted + grain / 2) / grain * grain;
+}
+
 wf_layout wf_layout_even(weft_context *context, int64_t local, const char *what)
 {
     const int64_t most = (int64_t)context->lanes * WF_MOST_PER_LANE;
@@ -17,7 +31,7 @@ wf_layout wf_layout_even(weft_context *context, int64_t local, const char *what)
     whole.first.of[0] = wf_ranks_sum_before(context, local);
     wf_extent first = {{0}};
     FOR_LANES (lane, context)
-        first.of[lane] = local * lane / context->lanes;
+        first.of[lane] = wf_split_near(local * lane / context->lanes, local, context->lanes);
     return wf_layout_resplit(context, &whole, &first);
 }
 

@@ -12,6 +12,10 @@ typedef struct {
     wf_extent first, count; /* of this rank's lanes; `first` counts over all ranks */
 } wf_layout;
 
+/* The split near `wanted` of `count` rows that cuts no block of up to 8 rows, unless that would
+ * unbalance its `parts`. */
+int64_t wf_split_near(int64_t wanted, int64_t count, int parts);
+
 /* Collective. Splits this rank's `local` of `what` evenly; fails if its lanes cannot
  * number them. */
 wf_layout wf_layout_even(weft_context *context, int64_t local, const char *what);

@@ -9,7 +9,8 @@ struct weft_matrix {
     weft_type type;
     wf_layout rows, cols; /* alike if the matrix is square */
 
-    /* Columns are numbered as kernels/ops/import.h says; `ghost` has the ghosts' global numbers. */
+    /* Columns are numbered as kernels/ops/matrices/import.h says; `ghost` has the ghosts' global
+     * numbers. */
     wf_extent entries, ghosts;
     wf_array *start, *column, *value, *ghost;
 

@@ -13,12 +13,7 @@ void wf_operator_add_buffers(wf_operator *a)
 {
     weft_context *context = a->matrix->context;
     const wf_storage *storage = a->matrix->storage;
-    if (storage->halo.index) {
-        a->sent = wf_array_create(context, &storage->halo.sent, wf_size_of(a->type));
-        a->ghost = wf_array_create(context, &a->matrix->ghosts, wf_size_of(a->type));
-        a->exchange = wf_exchange_create(context, a->sent, a->ghost, storage->halo.transfers,
-                                         storage->halo.transfer_count);
-    }
+    a->halo = wf_halo_buffers_create(&storage->halo, wf_size_of(a->type));
     if (storage->remainder.has_segments)
         a->segment_sum =
             wf_array_create(context, &storage->remainder.segments, wf_size_of(a->type));
@@ -48,11 +43,9 @@ wf_operator wf_operator_narrow(const wf_operator *exact, double factor)
 
 void wf_operator_destroy(wf_operator *a)
 {
-    wf_exchange_destroy(a->exchange);
+    wf_halo_buffers_destroy(&a->halo);
     wf_array_destroy(a->main);
     wf_array_destroy(a->remainder);
-    wf_array_destroy(a->sent);
-    wf_array_destroy(a->ghost);
     wf_array_destroy(a->segment_sum);
 }
 
@@ -62,18 +55,15 @@ void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product
     if (!a)
         return;
     const wf_storage *storage = a->matrix->storage;
-    const wf_halo *halo = &storage->halo;
     const wf_sums_fate last = product.w ? WF_CONCLUDE_SUMS : WF_DROP_SUMS;
     const wf_sums_fate first = product.w && a->remainder ? WF_CARRY_SUMS : last;
-    if (halo->index)
-        WF_RECORD(graph, gather, wf_variant_of(a->type), &halo->sent, .index = halo->index,
-                  .x = product.x, .y = a->sent);
-    wf_graph_begin_exchange(graph, a->exchange);
+    wf_halo_pack(graph, &a->halo, product.x);
+    wf_graph_begin_exchange(graph, a->halo.exchange);
     if (storage->diagonals.survey)
         wf_diagonals_multiply(graph, &storage->diagonals, a, &product, first);
     else
         wf_slices_multiply(graph, &storage->slices, a, &product, first);
-    wf_graph_end_exchange(graph, a->exchange);
+    wf_graph_end_exchange(graph, a->halo.exchange);
     if (a->remainder)
         wf_remainder_multiply(graph, &storage->remainder, a, &product, last);
 }
@@ -84,7 +74,7 @@ void wf_record_exact_residual(const weft_matrix *matrix, const wf_array *b, cons
     WF_RECORD(matrix->context->now, exact_residual, wf_variant_of(matrix->type),
               &matrix->rows.count, .start = matrix->start, .column = matrix->column,
               .value = matrix->value, .own = &matrix->cols.count, .x = x,
-              .ghost = matrix->storage->exact.ghost, .b = b, .r = r);
+              .ghost = matrix->storage->exact.halo.ghost, .b = b, .r = r);
 }
 
 weft_status weft_matrix_multiply_complex(weft_matrix *matrix, weft_complex alpha, weft_vector *x,

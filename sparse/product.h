@@ -1,6 +1,7 @@
 /* The product of a matrix and a vector, as operations of a graph. */
 #pragma once
 
+#include "halo.h"
 #include "matrix.h"
 
 /* The values of a matrix in its storage, in one type, with the buffers of a product. */
@@ -8,8 +9,8 @@ typedef struct {
     const weft_matrix *matrix;
     weft_type type;
     wf_array *main, *remainder;
-    wf_array *sent, *ghost, *segment_sum;
-    wf_exchange *exchange; /* from `sent` to `ghost` */
+    wf_array *segment_sum;
+    wf_halo_buffers halo;
 } wf_operator;
 
 /* y = alpha A x + beta y. If `w` is given, `dots` (two wf_number) gets w^H y and y^H y. */

@@ -1,7 +1,7 @@
 /* What the runtime knows of each kernel, from its row of the table. */
 #pragma once
 
-#include "launch.h"
+#include "kernel_list.h"
 
 enum { WF_MOST_OPERAND_BYTES = 160, WF_MOST_ARRAYS = 16 };
 

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "exchange.h"
-#include "launch.h"
+#include "kernel_list.h"
 
 /* For each row of the kernel table, the record of its operands: wf_NAME_operands. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): these expand to declarations */

@@ -12,7 +12,7 @@
 #define SPACE " \t\r\n"
 #define SEPARATOR ", "
 
-typedef enum { CHOICE, TOLERANCE, COUNT, DEVICES, PATH } option_kind;
+typedef enum { CHOICE, TOLERANCE, COUNT, LEVEL, DEVICES, PATH } option_kind;
 typedef enum { SOLVER, CONTEXT } option_scope;
 
 typedef struct {
@@ -26,7 +26,7 @@ typedef struct {
 #define FIELD(name) offsetof(wf_options, name)
 
 static const option table[] = {
-    {{"ksp", "auto, cg, cg-single, gmres, bicgstab", "auto",
+    {{"ksp", "auto, cg, cg-single, cg-pipelined, fcg, minres, gmres, fgmres, bicgstab", "auto",
       "Krylov method; auto tries cg if the matrix is Hermitian, then bicgstab, then gmres"},
      FIELD(ksp),
      CHOICE,
@@ -60,9 +60,49 @@ static const option table[] = {
      COUNT,
      SOLVER,
      2000},
-    {{"ordering", "auto, natural", "auto",
-      "Whether a preconditioner may renumber the rows; none and jacobi never do"},
+    {{"ordering", "auto, natural, multicolour, rcm", "auto",
+      "The order in which a factorisation takes the rows; natural is exactly the given one"},
      FIELD(ordering),
+     CHOICE,
+     SOLVER,
+     0},
+    {{"block-size", "auto, or a whole number from 1 to 8", "auto",
+      "Unknowns that a factorisation takes together; auto finds full blocks"},
+     FIELD(block_size),
+     COUNT,
+     SOLVER,
+     8},
+    {{"levels", "a whole number from 0 to 100", "0", "Levels of fill of ilu and ic"},
+     FIELD(levels),
+     LEVEL,
+     SOLVER,
+     100},
+    {{"drop", "a number, 0 or more", "1e-3", "ilut and ict drop fill below this part of its row"},
+     FIELD(drop),
+     TOLERANCE,
+     SOLVER,
+     0},
+    {{"fill", "a number, 0 or more", "5",
+      "and add at most this many times the entries of the matrix"},
+     FIELD(fill),
+     TOLERANCE,
+     SOLVER,
+     0},
+    {{"matching", "auto, on, off", "auto",
+      "Whether ilu and ilut first move large entries to the diagonal"},
+     FIELD(matching),
+     CHOICE,
+     SOLVER,
+     0},
+    {{"coupling", "auto, none", "auto",
+      "Whether factors keep the entries between lanes; none is block Jacobi"},
+     FIELD(coupling),
+     CHOICE,
+     SOLVER,
+     0},
+    {{"partition", "auto, given, graph", "auto",
+      "Whether a solver deals the rows to the lanes anew, to make the halos small"},
+     FIELD(partition),
      CHOICE,
      SOLVER,
      0},
@@ -163,14 +203,15 @@ static bool parse_count(const char *text, const option *row, int64_t *count)
 {
     char *end = NULL;
     const char *word = NULL;
-    if (wf_chose("auto", text) ||
-        (wf_chose("all", text) && parse_choice(row->info.values, text, &word))) {
-        *count = word ? WF_ALL : 0;
+    if ((wf_chose("auto", text) || wf_chose("all", text)) &&
+        parse_choice(row->info.values, text, &word)) {
+        *count = wf_chose("all", text) ? WF_ALL : 0;
         return true;
     }
     errno = 0;
     *count = strtoll(text, &end, 10);
-    return !*end && !errno && *count >= 1 && *count <= row->most;
+    return end != text && !*end && !errno && *count >= (row->kind == LEVEL ? 0 : 1) &&
+           *count <= row->most;
 }
 
 static bool parse_devices(const char *text, wf_device_list *list)
@@ -199,6 +240,7 @@ static bool parse_value(wf_options *options, const option *row, const char *text
     case CHOICE:
         return parse_choice(row->info.values, text, field);
     case COUNT:
+    case LEVEL:
         return parse_count(text, row, field);
     case PATH:
         return *text && snprintf(field, WF_PATH_SIZE, "%s", wf_chose("none", text) ? "" : text) <

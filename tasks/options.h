@@ -16,7 +16,10 @@ typedef struct {
     const char *ksp, *pc;
     double rtol, atol;
     int64_t max_it, restart;
-    const char *ordering, *precision, *executor;
+    const char *ordering, *coupling, *matching, *partition;
+    int64_t block_size, levels;
+    double drop, fill;
+    const char *precision, *executor;
     const char *device, *meeting;
     int64_t workers, gpus;
     wf_device_list devices;

@@ -49,7 +49,7 @@ endif()
 
 if(WEFT_GPU STREQUAL amd)
   add_test(NAME gpu_objects
-           COMMAND ${CMAKE_COMMAND} -DTABLE=${PROJECT_SOURCE_DIR}/kernels/kernel_table.def
+           COMMAND ${CMAKE_COMMAND} -DOPS=${PROJECT_SOURCE_DIR}/kernels/ops
                    -DOBJECTS=${PROJECT_BINARY_DIR}/kernels
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_objects.cmake)
 endif()

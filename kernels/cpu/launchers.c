@@ -1,7 +1,7 @@
 /* The CPU launchers of one variant. */
 
 /* One binary serves every x86-64 machine: the loader picks the AVX2 copy where it can. */
-#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__)
+#if defined(__x86_64__) && !defined(__SANITIZE_THREAD__) && !defined(__SANITIZE_ADDRESS__)
 #define VECTORISED __attribute__((target_clones("avx2", "default")))
 #else
 #define VECTORISED

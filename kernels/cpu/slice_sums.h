@@ -1,4 +1,4 @@
-/* The rows of a slice times x, on a CPU core. Included by ../ops/slices.h. */
+/* The rows of a slice times x, on a CPU core. Included by ../ops/matrices/slices.h. */
 #pragma once
 
 enum { RANKS_PER_THREAD = WF_SLICE_ROWS, RANKS_AT_ONCE = 8 };

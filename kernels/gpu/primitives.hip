@@ -51,27 +51,27 @@ static hipError_t sort(const sort_operands *operands, size_t *bytes, size_t coun
     return error;
 }
 
-size_t wf_gpu_scratch_bytes(wf_kernel primitive, int64_t items)
+size_t wf_gpu_scratch_bytes(wf_launcher primitive, int64_t items)
 {
     const scan_operands no_scan = {};
     const sort_operands no_sort = {64};
     size_t bytes = 0;
     /* A query that fails leaves 0; the launch then fails too, and reports why. */
-    (void)(primitive == WF_KERNEL_scan ? scan(&no_scan, &bytes, items, NULL)
-                                       : sort(&no_sort, &bytes, items, NULL));
+    (void)(primitive == wf_gpu_scan ? scan(&no_scan, &bytes, items, NULL)
+                                    : sort(&no_sort, &bytes, items, NULL));
     return bytes;
 }
 
 int wf_gpu_scan(const wf_launch *launch, const void *operands)
 {
-    size_t bytes = wf_gpu_scratch_bytes(WF_KERNEL_scan, launch->items);
+    size_t bytes = wf_gpu_scratch_bytes(wf_gpu_scan, launch->items);
     return scan((const scan_operands *)operands, &bytes, launch->items,
                 (hipStream_t)launch->stream);
 }
 
 int wf_gpu_sort(const wf_launch *launch, const void *operands)
 {
-    size_t bytes = wf_gpu_scratch_bytes(WF_KERNEL_sort, launch->items);
+    size_t bytes = wf_gpu_scratch_bytes(wf_gpu_sort, launch->items);
     if (launch->items == 0)
         return hipSuccess;
     return sort((const sort_operands *)operands, &bytes, launch->items,

@@ -1,4 +1,4 @@
-/* The rows of a slice times x, on a GPU. Included by ../ops/slices.h. */
+/* The rows of a slice times x, on a GPU. Included by ../ops/matrices/slices.h. */
 #pragma once
 
 enum { RANKS_PER_THREAD = 1, STEPS_IN_FLIGHT = 4, WINDOWS_IN_FLIGHT = 3 };

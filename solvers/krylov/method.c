@@ -54,7 +54,11 @@ void wf_system_release(wf_system *system)
 void wf_system_multiply(wf_graph *graph, const wf_system *system, const wf_array *x, wf_array *y,
                         const wf_array *w, wf_array *dots)
 {
-    wf_record_product(
-        graph, system->a,
-        (wf_product){.alpha = {system->a_factor, 0}, .x = x, .y = y, .w = w, .dots = dots});
+    system->a.record(system->a.self, graph, (wf_product){.x = x, .y = y, .w = w, .dots = dots});
+}
+
+void wf_system_precondition(wf_graph *graph, const wf_system *system, const wf_array *r,
+                            wf_array *z)
+{
+    system->preconditioner.record(system->preconditioner.self, graph, (wf_product){.x = r, .y = z});
 }

@@ -6,6 +6,12 @@
 
 #include "product.h"
 
+/* A linear map, y = F x, as operations of a graph. It leaves x as it was. */
+typedef struct {
+    void (*record)(void *self, wf_graph *graph, wf_product product);
+    void *self;
+} wf_map;
+
 /* The system that a method sees: scaled so that A and r are near 1, and perhaps in float. */
 typedef struct {
     weft_context *context;
@@ -14,9 +20,11 @@ typedef struct {
     wf_variant variant;
     int restart;
 
-    const wf_operator *a;
-    double a_factor;
-    const wf_array *m; /* the preconditioner diag(m), or NULL */
+    wf_map a;
+    /* At most one of these is given. The methods' own kernels apply a diagonal. */
+    const wf_array *m;
+    wf_map preconditioner;
+
     wf_array *r, *u;
     wf_array *progress; /* a wf_progress */
 
@@ -50,6 +58,10 @@ void wf_system_release(wf_system *system);
 /* y = A x. If `w` is given, `dots` (two wf_number) gets w^H y and y^H y. */
 void wf_system_multiply(wf_graph *graph, const wf_system *system, const wf_array *x, wf_array *y,
                         const wf_array *w, wf_array *dots);
+
+/* z = M r, for a system with a `preconditioner`; r and z differ. */
+void wf_system_precondition(wf_graph *graph, const wf_system *system, const wf_array *r,
+                            wf_array *z);
 
 /* Records a kernel over the system's rows, in its type. */
 #define WF_SWEEP(graph, system, name, ...)                                                         \

@@ -62,13 +62,13 @@ void wf_remainder_multiply(wf_graph *graph, const wf_remainder *remainder, const
     if (remainder->has_segments)
         WF_RECORD(graph, sum_segments, variant, &remainder->segments,
                   .in_one_row = remainder->in_one_row, .column = remainder->column,
-                  .value = a->remainder, .own = own, .x = product->x, .ghost = a->ghost,
+                  .value = a->remainder, .own = own, .x = product->x, .ghost = a->halo.ghost,
                   .segment_sum = a->segment_sum);
     const wf_kernel kernel = remainder->has_short_rows
                                  ? WF_KERNEL_short_remainder_product
                                  : WF_KERNEL_remainder_product; /* with the same operands */
     wf_graph_call(graph, (wf_call){kernel, variant, &remainder->rows, sums, 1},
                   WF_OPERANDS(remainder_product, .row = remainder->row, .column = remainder->column,
-                              .value = a->remainder, .own = own, .ghost = a->ghost,
+                              .value = a->remainder, .own = own, .ghost = a->halo.ghost,
                               .segment_sum = a->segment_sum, WF_PRODUCT_OPERANDS(product)));
 }

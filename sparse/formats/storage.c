@@ -40,7 +40,7 @@ void wf_analyse(weft_matrix *matrix)
     else
         wf_slices_build(matrix, left_start);
     wf_array_destroy(left_start);
-    wf_halo_plan(&storage->halo, matrix);
+    storage->halo = wf_halo_plan(context, &matrix->cols, &matrix->ghosts, matrix->ghost);
     wf_operator_add_buffers(&storage->exact);
 
     wf_wait(context);

@@ -1,5 +1,6 @@
 /* How products store a matrix: a main format, diagonals or slices, and a remainder for the entries
- * that it leaves. kernels/ops/ describes each. The values are kept apart, in a wf_operator. */
+ * that it leaves. kernels/ops/matrices describes each. The values are kept apart, in a wf_operator.
+ */
 #pragma once
 
 #include "halo.h"

@@ -29,10 +29,12 @@ KERNEL void gather(strip_work strip, const int32_t *restrict index, const scalar
         put(strip, 0, y, i, x[index[i]]);
 }
 
-/* Entry i of diag(d) x, where no d means the identity. */
-KERNEL scalar times_diagonal(const scalar *restrict d, int64_t i, scalar x)
+/* The same for elements of any type, each of so many words. */
+KERNEL void gather_words(item_work i, int words, const int32_t *restrict index,
+                         const uint32_t *restrict x, uint32_t *restrict y)
 {
-    return (d ? d[i] : (scalar)1) * x;
+    for (int word = 0; word < words; word++)
+        y[i * words + word] = x[(int64_t)index[i] * words + word];
 }
 
 /* y = diag(d) x */

@@ -9,8 +9,6 @@
 #include "operands.h"
 #include "shapes.h"
 
-enum { DOT_WITH_W, DOT_WITH_Y };
-
 KERNEL bool is_long(entry_work entry, int longest)
 {
     return entry.row_end - entry.row_begin > longest;

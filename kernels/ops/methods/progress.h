@@ -4,8 +4,8 @@
  * and precondition with diag(m), or with nothing if there is no m. */
 #pragma once
 
-#include "product.h"
-#include "vector.h"
+#include "operands.h"
+#include "shapes.h"
 
 KERNEL void start_progress(item_work item, wf_progress initial, wf_progress *progress)
 {

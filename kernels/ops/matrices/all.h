@@ -1,0 +1,10 @@
+/* The functions of the rows in table.def. */
+#pragma once
+
+#include "diagonals.h"
+#include "import.h"
+#include "product.h"
+#include "remainder.h"
+#include "residual.h"
+#include "slices.h"
+#include "sorting.h"

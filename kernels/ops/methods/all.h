@@ -1,0 +1,8 @@
+/* The functions of the rows in table.def. */
+#pragma once
+
+#include "bicgstab.h"
+#include "cg.h"
+#include "cg_single.h"
+#include "gmres.h"
+#include "progress.h"
