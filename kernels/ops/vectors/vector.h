@@ -37,6 +37,19 @@ KERNEL void gather_words(item_work i, int words, const int32_t *restrict index,
         y[i * words + word] = x[(int64_t)index[i] * words + word];
 }
 
+/* A gather from two arrays, which can also give a zero. */
+KERNEL void pick(strip_work strip, const int32_t *restrict index, const scalar *restrict x,
+                 const scalar *restrict ghost, scalar *restrict y)
+{
+    FOR_STRIP (i, strip) {
+        const int32_t at = index[i];
+        scalar value = 0;
+        if (at != WF_PICK_ZERO)
+            value = *(at >= 0 ? x + at : ghost + (WF_PICK_FIRST_GHOST - at));
+        put(strip, 0, y, i, value);
+    }
+}
+
 /* y = diag(d) x */
 KERNEL void multiply(strip_work strip, const scalar *restrict d, const scalar *restrict x,
                      scalar *restrict y)
