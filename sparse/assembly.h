@@ -28,17 +28,5 @@ wf_given wf_sort_entries(const weft_matrix *matrix, const wf_given *given, wf_pa
 bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_array *on_lanes,
                      wf_import_report *report);
 
-static inline int64_t wf_index_size(const weft_arrays *arrays)
-{
-    return arrays->index_type == WEFT_INT64 ? sizeof(int64_t) : sizeof(int32_t);
-}
-
-/* Element i of indices in host memory. */
-static inline int64_t wf_index_at(const weft_arrays *arrays, const void *indices, int64_t i)
-{
-    return arrays->index_type == WEFT_INT64 ? ((const int64_t *)indices)[i]
-                                            : ((const int32_t *)indices)[i];
-}
-
 /* Splits the caller's arrays over the lanes and assembles them. The arrays must be valid. */
 weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arrays, bool is_csr);

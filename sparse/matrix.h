@@ -19,6 +19,11 @@ struct weft_matrix {
     double largest_value; /* of real and imaginary parts */
 
     struct wf_storage *storage;
+
+    /* Counts of the changes of values and of the storage's layout, alike on all ranks. After one of
+     * the layout, operators narrowed and graphs recorded before it may only be destroyed. */
+    int64_t version, storage_version;
+
     double setup_seconds; /* spent on it since its CSR arrays reached the lanes */
 };
 
@@ -29,6 +34,10 @@ weft_matrix *wf_matrix_retain(weft_matrix *matrix);
 
 /* Ends a public call that makes a matrix: hands it over, or destroys it if the context failed. */
 weft_status wf_matrix_deliver(weft_context *context, weft_matrix *made, weft_matrix **matrix);
+
+/* Collective. Brings the storage, `largest_value` and `version` up to date with `value`, which was
+ * rewritten in place. */
+void wf_matrix_values_changed(weft_matrix *matrix);
 
 /* The first operands of a kernel that visits each entry. */
 #define WF_ROWS_OF(matrix) .rows = &(matrix)->rows.count, .start = (matrix)->start

@@ -19,24 +19,27 @@ void wf_operator_add_buffers(wf_operator *a)
             wf_array_create(context, &storage->remainder.segments, wf_size_of(a->type));
 }
 
-static wf_array *narrow(const wf_operator *exact, const wf_array *values, const wf_extent *count,
-                        double factor)
+void wf_operator_renarrow(wf_operator *narrowed, const wf_operator *exact, double factor)
 {
-    weft_context *context = exact->matrix->context;
-    const weft_type type = wf_single_of(exact->type);
-    wf_array *narrowed = wf_array_create(context, count, wf_size_of(type));
-    WF_RECORD(context->now, convert, wf_mixed_variant(exact->type, type), count, .factor = factor,
-              .x = values, .y = narrowed);
-    return narrowed;
+    wf_graph *now = exact->matrix->context->now;
+    const wf_storage *storage = exact->matrix->storage;
+    const wf_variant variant = wf_mixed_variant(exact->type, narrowed->type);
+    WF_RECORD(now, convert, variant, &storage->main_values, .factor = factor, .x = exact->main,
+              .y = narrowed->main);
+    if (exact->remainder)
+        WF_RECORD(now, convert, variant, &storage->remainder.entries, .factor = factor,
+                  .x = exact->remainder, .y = narrowed->remainder);
 }
 
 wf_operator wf_operator_narrow(const wf_operator *exact, double factor)
 {
+    weft_context *context = exact->matrix->context;
     const wf_storage *storage = exact->matrix->storage;
     wf_operator a = {.matrix = exact->matrix, .type = wf_single_of(exact->type)};
-    a.main = narrow(exact, exact->main, &storage->main_values, factor);
+    a.main = wf_array_create(context, &storage->main_values, wf_size_of(a.type));
     if (exact->remainder)
-        a.remainder = narrow(exact, exact->remainder, &storage->remainder.entries, factor);
+        a.remainder = wf_array_create(context, &storage->remainder.entries, wf_size_of(a.type));
+    wf_operator_renarrow(&a, exact, factor);
     wf_operator_add_buffers(&a);
     return a;
 }
@@ -55,6 +58,10 @@ void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product
     if (!a)
         return;
     const wf_storage *storage = a->matrix->storage;
+    if (product.beta.re == 0 && product.beta.im == 0)
+        product.d = product.v = NULL;
+    else if (!product.v)
+        product.v = product.y;
     const wf_sums_fate last = product.w ? WF_CONCLUDE_SUMS : WF_DROP_SUMS;
     const wf_sums_fate first = product.w && a->remainder ? WF_CARRY_SUMS : last;
     wf_halo_pack(graph, &a->halo, product.x);

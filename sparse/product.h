@@ -13,11 +13,13 @@ typedef struct {
     wf_halo_buffers halo;
 } wf_operator;
 
-/* y = alpha A x + beta y. If `w` is given, `dots` (two wf_number) gets w^H y and y^H y. */
+/* y = alpha A x + beta diag(d) v. No `v` means y, and no `d` means ones; with beta = 0 neither is
+ * read. `v` may be x. If `w` is given, `dots` (two wf_number) gets w^H y and y^H y. */
 typedef struct {
     wf_number alpha;
     const wf_array *x;
     wf_number beta;
+    const wf_array *d, *v;
     wf_array *y;
     const wf_array *w;
     wf_array *dots;
@@ -28,6 +30,9 @@ const wf_operator *wf_exact_operator(weft_matrix *matrix);
 
 /* `factor` times the values of a double-precision operator, rounded to single precision. */
 wf_operator wf_operator_narrow(const wf_operator *exact, double factor);
+
+/* The same into the arrays that `narrowed` has, after the values changed but not the storage. */
+void wf_operator_renarrow(wf_operator *narrowed, const wf_operator *exact, double factor);
 
 void wf_operator_add_buffers(wf_operator *a);
 void wf_operator_destroy(wf_operator *a);

@@ -1,4 +1,4 @@
-/* The public scalar types, as kernels know them. */
+/* The public scalar and index types, as kernels know them. */
 #pragma once
 
 #include "launch.h"
@@ -47,4 +47,16 @@ static inline wf_variant wf_mixed_variant(weft_type source, weft_type scalar)
     if (source == scalar)
         return wf_variant_of(scalar);
     return wf_is_complex(scalar) ? WF_COMPLEX_DOUBLE_TO_FLOAT : WF_DOUBLE_TO_FLOAT;
+}
+
+static inline int64_t wf_index_size(const weft_arrays *arrays)
+{
+    return arrays->index_type == WEFT_INT64 ? sizeof(int64_t) : sizeof(int32_t);
+}
+
+/* Element i of indices in host memory. */
+static inline int64_t wf_index_at(const weft_arrays *arrays, const void *indices, int64_t i)
+{
+    return arrays->index_type == WEFT_INT64 ? ((const int64_t *)indices)[i]
+                                            : ((const int32_t *)indices)[i];
 }

@@ -200,7 +200,11 @@ typedef struct {
     int64_t float_iterations; /* those of them made in float on a double system */
     double residual;          /* ||b - A x|| / ||b||, recomputed; 0 if b is 0 */
     const char *ksp, *pc;     /* as chosen; static strings */
-    double setup_seconds;     /* from CSR arrays in the device's memory to the first iteration */
+    const char *ordering;     /* of a factorisation, or NULL */
+    int block_size;
+    double shift; /* the part of its diagonal that was added to make a factorisation work; else 0 */
+    bool repartitioned;
+    double setup_seconds; /* from CSR arrays in the device's memory to the first iteration */
     double solve_seconds;
 } weft_result;
 
@@ -212,6 +216,10 @@ WEFT_API const char *weft_reason_advice(weft_reason reason);
 WEFT_API weft_status weft_solver_create(weft_matrix *matrix, const char *options,
                                         weft_solver **solver);
 WEFT_API void weft_solver_destroy(weft_solver *solver);
+
+/* Recomputes the preconditioner for the matrix's new values, keeping its ordering and pattern. A
+ * solve does so by itself if it is needed. */
+WEFT_API weft_status weft_solver_refresh(weft_solver *solver);
 
 /* Solves A x = b, starting from x. WEFT_OK means that the solve ran: `result` says how it ended. */
 WEFT_API weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *x,

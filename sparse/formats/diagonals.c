@@ -148,6 +148,5 @@ void wf_diagonals_multiply(wf_graph *graph, const wf_diagonals *diagonals, const
                               .reach = &diagonals->reach, .stored = &diagonals->stored,
                               .count = &diagonals->count, .stride = &diagonals->stride,
                               .diagonal = diagonals->diagonal, .mask = diagonals->mask,
-                              .value = a->main, .beta = product->beta,
-                              WF_PRODUCT_OPERANDS(product)));
+                              .value = a->main, WF_MAIN_PRODUCT_OPERANDS(product)));
 }

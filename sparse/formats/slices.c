@@ -50,6 +50,6 @@ void wf_slices_multiply(wf_graph *graph, const wf_slices *slices, const wf_opera
     wf_graph_call(graph, call,
                   WF_OPERANDS(slices_product, .rows = &a->matrix->rows.count,
                               .slice = slices->slice, .ranking = slices->ranking,
-                              .gap = slices->gap, .value = a->main, .beta = product->beta,
-                              WF_PRODUCT_OPERANDS(product)));
+                              .gap = slices->gap, .value = a->main,
+                              WF_MAIN_PRODUCT_OPERANDS(product)));
 }

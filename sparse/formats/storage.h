@@ -61,3 +61,5 @@ void wf_remainder_multiply(wf_graph *graph, const wf_remainder *remainder, const
 #define WF_PRODUCT_OPERANDS(product)                                                               \
     .alpha = (product)->alpha, .x = (product)->x, .y = (product)->y, .w = (product)->w,            \
     .dots = (product)->dots
+#define WF_MAIN_PRODUCT_OPERANDS(product)                                                          \
+    WF_PRODUCT_OPERANDS(product), .beta = (product)->beta, .d = (product)->d, .v = (product)->v

@@ -137,7 +137,8 @@ KERNEL void diagonals_product(strip_work strip, int64_t own, int64_t reach, int6
                               int64_t count, int64_t stride, const wf_diagonal *restrict diagonal,
                               const uint8_t *restrict mask, const scalar *restrict value,
                               wf_number alpha, const scalar *restrict x, wf_number beta,
-                              scalar *restrict y, const scalar *restrict w)
+                              const scalar *restrict d, const scalar *v, scalar *y,
+                              const scalar *restrict w)
 {
     scalar sum[STRIP_ITEMS];
     FOR_STRIP (i, strip)
@@ -151,7 +152,7 @@ KERNEL void diagonals_product(strip_work strip, int64_t own, int64_t reach, int6
                       sum);
     FOR_STRIP (i, strip) {
         const int64_t slot = slot_of(strip, i);
-        put(strip, 0, y, i, finish_row(strip.sums, slot, i, sum[slot], alpha, beta, y, w));
+        put(strip, 0, y, i, finish_row(strip.sums, slot, i, sum[slot], alpha, beta, d, v, w));
     }
 }
 

@@ -3,7 +3,8 @@
  * A main format takes the entries in a lane's own columns of the rows with at most `longest`
  * entries; the format of diagonals takes only those on its diagonals. The rest is the remainder.
  *
- * A product is y = alpha A x + beta y. Given w, it also finds the dots w^H y and y^H y. */
+ * A product is y = alpha A x + beta diag(d) v, as wf_product says. Given w, it also finds the dots
+ * w^H y and y^H y. */
 #pragma once
 
 #include "operands.h"
@@ -30,13 +31,15 @@ KERNEL int find_diagonal(const wf_diagonal_survey *survey, int count, int64_t of
     return low < count && survey[low].offset == offset ? low : -1;
 }
 
-/* The new y[i], given row i of A x. */
+/* The new y[i], given row i of A x. `v` may be y, and is NULL if beta is 0. */
 KERNEL scalar finish_row(wide *sums, int64_t slot, int64_t i, scalar sum, wf_number alpha,
-                         wf_number beta, const scalar *y, const scalar *restrict w)
+                         wf_number beta, const scalar *restrict d, const scalar *v,
+                         const scalar *restrict w)
 {
-    const scalar old = beta.re != 0 || beta.im != 0 ? y[i] : (scalar)0;
+    const scalar old = v ? v[i] : (scalar)0;
+    const scalar weight = d ? d[i] * (scalar)from_number(beta) : (scalar)from_number(beta);
     const scalar other = w ? w[i] : (scalar)0;
-    const scalar result = (scalar)from_number(alpha) * sum + (scalar)from_number(beta) * old;
+    const scalar result = (scalar)from_number(alpha) * sum + weight * old;
     if (WF_ON_GPU || w) { /* a branch would keep a GPU's loads apart */
         *sum_at(sums, DOT_WITH_W, slot) += inner(other, result);
         *sum_at(sums, DOT_WITH_Y, slot) += square((wide)result);

@@ -102,7 +102,8 @@ KERNEL void fill_slices(entry_work entry, const int32_t *restrict column,
 KERNEL void slices_product(slice_work team, int64_t rows, const wf_slice *restrict slice,
                            const wf_slice_ranking *restrict ranking, const uint16_t *restrict gap,
                            const scalar *restrict value, wf_number alpha, const scalar *restrict x,
-                           wf_number beta, scalar *restrict y, const scalar *restrict w)
+                           wf_number beta, const scalar *restrict d, const scalar *v, scalar *y,
+                           const scalar *restrict w)
 {
     const wf_slice mine = slice[team.item];
     scalar sum[RANKS_PER_THREAD];
@@ -117,7 +118,7 @@ KERNEL void slices_product(slice_work team, int64_t rows, const wf_slice *restri
     for (int k = 0; k < RANKS_PER_THREAD; k++) {
         const int64_t i = team.item * WF_SLICE_ROWS + ranking->row[team.member + k];
         if (i < rows)
-            y[i] = finish_row(team.sums, k, i, sum[k], alpha, beta, y, w);
+            y[i] = finish_row(team.sums, k, i, sum[k], alpha, beta, d, v, w);
     }
 }
 
