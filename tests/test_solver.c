@@ -11,10 +11,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* The method of the textbook whose steps this one takes, or nearly so. */
+static const char *textbook_method(const char *ksp)
+{
+    if (strstr(ksp, "bicgstab"))
+        return "bicgstab";
+    return strstr(ksp, "gmres") ? "gmres" : "cg";
+}
+
 /* A matrix that only just meets the method's needs. */
 static reference *matrix_for(const scalar_type *type, const char *ksp)
 {
-    if (strncmp(ksp, "ksp=cg", strlen("ksp=cg")) == 0)
+    if (strcmp(textbook_method(ksp), "cg") == 0)
         return easy_matrix(type);
     /* Eigenvalues far off the real axis expose a conjugate that is missing or misplaced. */
     return reference_scaled(stencil_matrix(type, (stencil){23, 21, 1, GENERAL, .varies = true}),
@@ -34,7 +42,8 @@ static void check_iteration_counts(weft_context *context, const scalar_type *typ
         assert_string_equal(result.ksp, method);
         assert_string_equal(result.pc, pc);
         expect_true(result.float_iterations == 0);
-        const int64_t wanted = textbook_iterations(method, with_jacobi, a, b, type->rtol);
+        const int64_t wanted =
+            textbook_iterations(textbook_method(ksp), with_jacobi, a, b, type->rtol);
         expect(llabs(result.iterations - wanted) <= 2 + wanted / 8,
                "pc=%s took %" PRId64 " iterations, the textbook %" PRId64, pc, result.iterations,
                wanted);

@@ -1,5 +1,6 @@
 /* CG with one reduction an iteration (after Chronopoulos and Gear, 1989), for lanes that are far
- * apart. An iteration reads the matrix once and makes 12 passes over vectors, and 1 over m. */
+ * apart. An iteration reads the matrix once and makes 12 passes over vectors, and 1 over m or
+ * 3 beside a map. */
 #include "method.h"
 
 typedef struct {
@@ -14,7 +15,7 @@ static void create(void *self, wf_system *system)
     v->p = wf_system_vector(system);
     v->s = wf_system_vector(system);
     v->w = wf_system_vector(system);
-    v->z = system->m ? wf_system_vector(system) : NULL;
+    v->z = wf_system_image(system);
     v->dots = wf_system_records(system, 2, sizeof(wf_number));
     v->state = wf_system_records(system, 1, sizeof(wf_cg_single_state));
 }
@@ -36,8 +37,11 @@ static void start(void *self, const wf_system *s, bool resume)
         WF_SWEEP(now, s, fill, .y = v->p);
         WF_SWEEP(now, s, fill, .y = v->s);
     }
-    WF_SWEEP(now, s, cg_single_start, .m = s->m, .r = s->r, .p = v->p, .s = v->s, .z = v->z,
-             .u = s->u, .resume = resume, .state = v->state);
+    if (wf_system_has_map(s))
+        wf_system_precondition(now, s, s->r, v->z);
+    WF_SWEEP(now, s, cg_single_start, .has_map = wf_system_has_map(s), .m = s->m, .r = s->r,
+             .p = v->p, .s = v->s, .z = v->z, .u = s->u, .resume = resume, .state = v->state,
+             .progress = s->progress);
     multiply(now, v, s);
 }
 
@@ -45,10 +49,17 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
 {
     const cg_single *v = self;
     /* p = z + beta p; s = w + beta s; u += alpha p; r -= alpha s; z = M r */
-    wf_graph_call(loop, (wf_call){WF_KERNEL_cg_single_step, s->variant, s->rows, WF_DEFER_SUMS, 1},
-                  WF_OPERANDS(cg_single_step, .state = v->state, .dots = v->dots, .m = s->m,
-                              .w = v->w, .p = v->p, .s = v->s, .u = s->u, .r = s->r, .z = v->z,
-                              .progress = s->progress));
+    if (wf_system_has_map(s)) {
+        WF_SWEEP(loop, s, cg_single_before_map, .state = v->state, .dots = v->dots, .z = v->z,
+                 .w = v->w, .p = v->p, .s = v->s, .u = s->u, .r = s->r);
+        wf_system_precondition(loop, s, s->r, v->z);
+        WF_SWEEP_AND(WF_DEFER_SUMS, loop, s, cg_single_after_map, .r = s->r, .z = v->z, .s = v->s,
+                     .dots = v->dots, .state = v->state, .progress = s->progress);
+    } else {
+        WF_SWEEP_AND(WF_DEFER_SUMS, loop, s, cg_single_step, .state = v->state, .dots = v->dots,
+                     .m = s->m, .w = v->w, .p = v->p, .s = v->s, .u = s->u, .r = s->r, .z = v->z,
+                     .progress = s->progress);
+    }
     multiply(loop, v, s);
 }
 

@@ -1,12 +1,14 @@
 /* Restarted GMRES (Saad and Schultz, 1986), preconditioned on the right. A run is one cycle.
- * Step j reads the matrix once and the j + 1 basis vectors twice, and makes one reduction. */
+ * Step j reads the matrix once and the j + 1 basis vectors twice, and makes one reduction.
+ * Flexible GMRES (Saad, 1993) keeps every M v, to allow a map that changes from call to call. */
 #include "method.h"
 
 typedef struct {
     wf_extent stride;
     wf_array *basis;
-    wf_array *z; /* M times the latest basis vector, or NULL if there is no M */
+    wf_array *z; /* M times the latest basis vector or, if flexible, each; NULL if there is no M */
     wf_array *column, *triangle;
+    bool is_flexible;
 } gmres;
 
 static int groups_for(int vectors)
@@ -20,26 +22,43 @@ static wf_extent start_of_vector(const gmres *w, const wf_system *system, int in
     return wf_times(system->context, &w->stride, &each);
 }
 
+static wf_array *create_vectors(const gmres *w, wf_system *system, int count)
+{
+    const wf_extent end = start_of_vector(w, system, count);
+    return wf_system_keep(system, wf_array_create(system->context, &end, wf_size_of(system->type)));
+}
+
+static wf_array *vector_of(const gmres *w, wf_system *system, const wf_array *vectors, int index)
+{
+    const wf_extent first = start_of_vector(w, system, index);
+    return wf_system_keep(system, wf_array_view(vectors, &first));
+}
+
 static void create(void *self, wf_system *system)
 {
     gmres *w = self;
     const int64_t restart = system->restart;
     w->stride = wf_padded(system->context, system->rows);
-    const wf_extent end = start_of_vector(w, system, system->restart + 1);
-    w->basis =
-        wf_system_keep(system, wf_array_create(system->context, &end, wf_size_of(system->type)));
-    w->z = system->m ? wf_system_vector(system) : NULL;
+    w->basis = create_vectors(w, system, system->restart + 1);
+    w->z = w->is_flexible ? create_vectors(w, system, system->restart) : wf_system_image(system);
     w->column = wf_system_records(system, restart + 1, sizeof(wf_gmres_column));
     w->triangle = wf_system_records(system, restart * (restart + 1) / 2, sizeof(wf_number));
     system->most_groups = groups_for(system->restart);
+}
+
+static void create_flexible(void *self, wf_system *system)
+{
+    gmres *w = self;
+    w->is_flexible = wf_system_has_map(system);
+    create(w, system);
 }
 
 static void start(void *self, const wf_system *s, bool resume)
 {
     (void)resume;
     const gmres *w = self;
-    WF_SWEEP(s->context->now, s, gmres_start, .m = s->m, .r = s->r, .v = w->basis, .z = w->z,
-             .column = w->column);
+    WF_SWEEP(s->context->now, s, gmres_start, .m = s->m, .r = s->r, .v = w->basis,
+             .z = s->m ? w->z : NULL, .column = w->column, .progress = s->progress);
 }
 
 static void iterate(void *self, wf_system *s, wf_graph *loop)
@@ -47,24 +66,24 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
     const gmres *w = self;
     const wf_array *latest = w->basis;
     for (int step = 0; step < s->restart; step++) {
-        const wf_extent first = start_of_vector(w, s, step + 1);
-        wf_array *next = wf_system_keep(s, wf_array_view(w->basis, &first));
+        wf_array *next = vector_of(w, s, w->basis, step + 1);
+        wf_array *z = w->is_flexible ? vector_of(w, s, w->z, step) : w->z;
         const int groups = groups_for(step + 1), per_group = (step + groups) / groups;
         /* next = A M latest */
-        wf_system_multiply(loop, s, w->z ? w->z : latest, next, NULL, NULL);
+        if (wf_system_has_map(s))
+            wf_system_precondition(loop, s, latest, z);
+        wf_system_multiply(loop, s, z ? z : latest, next, NULL, NULL);
         /* h = V^H next */
         wf_graph_call(
             loop, (wf_call){WF_KERNEL_gmres_project, s->variant, s->rows, WF_CONCLUDE_SUMS, groups},
             WF_OPERANDS(gmres_project, .step = step, .per_group = per_group, .stride = &w->stride,
                         .basis = w->basis, .w = next, .column = w->column,
                         .triangle = w->triangle));
-        /* next -= V h; z = M next. Its length is not needed before the next step's h. */
-        const wf_sums_fate fate = step + 1 < s->restart ? WF_DEFER_SUMS : WF_CONCLUDE_SUMS;
-        wf_graph_call(loop, (wf_call){WF_KERNEL_gmres_extend, s->variant, s->rows, fate, 1},
-                      WF_OPERANDS(gmres_extend, .step = step, .stride = &w->stride,
-                                  .column = w->column, .m = s->m, .basis = w->basis, .w = next,
-                                  .z = w->z, .restart = s->restart, .triangle = w->triangle,
-                                  .progress = s->progress));
+        /* next -= V h; z = diag(m) next. Its length is not needed before the next step's h. */
+        WF_SWEEP_AND(step + 1 < s->restart ? WF_DEFER_SUMS : WF_CONCLUDE_SUMS, loop, s,
+                     gmres_extend, .step = step, .stride = &w->stride, .column = w->column,
+                     .m = s->m, .basis = w->basis, .w = next, .z = s->m ? z : NULL,
+                     .restart = s->restart, .triangle = w->triangle, .progress = s->progress);
         latest = next;
     }
 }
@@ -72,12 +91,19 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
 static void finish(void *self, const wf_system *s)
 {
     const gmres *w = self;
+    wf_graph *now = s->context->now;
     const wf_extent once = wf_each(s->context, 1);
+    const bool maps_last = wf_system_has_map(s) && !w->is_flexible;
     /* y minimises ||r - A M V y||; u = M V y */
-    WF_RECORD(s->context->now, gmres_solve, s->variant, &once, .progress = s->progress,
-              .triangle = w->triangle, .column = w->column);
-    WF_SWEEP(s->context->now, s, gmres_combine, .progress = s->progress, .stride = &w->stride,
-             .column = w->column, .m = s->m, .basis = w->basis, .u = s->u);
+    WF_RECORD(now, gmres_solve, s->variant, &once, .progress = s->progress, .triangle = w->triangle,
+              .column = w->column);
+    WF_SWEEP(now, s, gmres_combine, .progress = s->progress, .stride = &w->stride,
+             .column = w->column, .m = s->m, .basis = w->is_flexible ? w->z : w->basis,
+             .u = maps_last ? w->z : s->u);
+    if (maps_last)
+        wf_system_precondition(now, s, w->z, s->u);
 }
 
 const wf_method wf_gmres = {"gmres", sizeof(gmres), false, false, create, start, iterate, finish};
+const wf_method wf_fgmres = {"fgmres",        sizeof(gmres), false,   false,
+                             create_flexible, start,         iterate, finish};

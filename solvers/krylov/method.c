@@ -2,7 +2,8 @@
 
 #include <stdlib.h>
 
-static const wf_method *const registry[] = {&wf_cg, &wf_cg_single, &wf_gmres, &wf_bicgstab, NULL};
+static const wf_method *const registry[] = {&wf_cg,     &wf_fcg,      &wf_cg_single, &wf_gmres,
+                                            &wf_fgmres, &wf_bicgstab, NULL};
 
 const wf_method *wf_method_named(const char *choice)
 {
@@ -33,6 +34,11 @@ wf_array *wf_system_vector(wf_system *system)
 {
     return wf_system_keep(system,
                           wf_array_create(system->context, system->rows, wf_size_of(system->type)));
+}
+
+wf_array *wf_system_image(wf_system *system)
+{
+    return system->m || wf_system_has_map(system) ? wf_system_vector(system) : NULL;
 }
 
 wf_array *wf_system_records(wf_system *system, int64_t count, int64_t size)

@@ -21,7 +21,8 @@ typedef struct {
     int restart;
 
     wf_map a;
-    /* At most one of these is given. The methods' own kernels apply a diagonal. */
+    /* At most one of these is given. The methods' own kernels apply a diagonal; a map must record
+     * no sums, as those of a method may be under way. */
     const wf_array *m;
     wf_map preconditioner;
 
@@ -44,7 +45,7 @@ typedef struct {
     void (*finish)(void *self, const wf_system *system); /* completes u; may be NULL */
 } wf_method;
 
-extern const wf_method wf_cg, wf_cg_single, wf_bicgstab, wf_gmres;
+extern const wf_method wf_cg, wf_fcg, wf_cg_single, wf_bicgstab, wf_gmres, wf_fgmres;
 
 /* `choice` is a value of the option ksp. NULL for auto. */
 const wf_method *wf_method_named(const char *choice);
@@ -54,6 +55,14 @@ wf_array *wf_system_keep(wf_system *system, wf_array *array);
 wf_array *wf_system_vector(wf_system *system);
 wf_array *wf_system_records(wf_system *system, int64_t count, int64_t size);
 void wf_system_release(wf_system *system);
+
+static inline bool wf_system_has_map(const wf_system *system)
+{
+    return system->preconditioner.record;
+}
+
+/* A vector for M times another, or NULL if there is no M. */
+wf_array *wf_system_image(wf_system *system);
 
 /* y = A x. If `w` is given, `dots` (two wf_number) gets w^H y and y^H y. */
 void wf_system_multiply(wf_graph *graph, const wf_system *system, const wf_array *x, wf_array *y,
@@ -66,3 +75,8 @@ void wf_system_precondition(wf_graph *graph, const wf_system *system, const wf_a
 /* Records a kernel over the system's rows, in its type. */
 #define WF_SWEEP(graph, system, name, ...)                                                         \
     WF_RECORD(graph, name, (system)->variant, (system)->rows, __VA_ARGS__)
+
+/* The same, for a kernel whose sums have another wf_sums_fate than to be concluded at once. */
+#define WF_SWEEP_AND(fate, graph, system, name, ...)                                               \
+    wf_graph_call(graph, (wf_call){WF_KERNEL_##name, (system)->variant, (system)->rows, fate, 1},  \
+                  WF_OPERANDS(name, __VA_ARGS__))

@@ -8,7 +8,7 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const methods[] = {"cg", "cg-single", "gmres", "bicgstab"};
+static const char *const methods[] = {"cg", "fcg", "cg-single", "gmres", "fgmres", "bicgstab"};
 
 /* About the error of a relative residual that is computed in the system's own precision. */
 static double residual_noise(const reference *a, const number *b, const number *x)

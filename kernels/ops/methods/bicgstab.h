@@ -1,4 +1,4 @@
-/* The kernels of BiCGStab. p holds the direction with M applied. */
+/* The kernels of BiCGStab. p holds the direction with diag(m) applied. */
 #pragma once
 
 #include "progress.h"
@@ -36,6 +36,7 @@ KERNEL void bicgstab_start(strip_work strip, bool resume, const scalar *restrict
             v[i] = 0;
         }
         add_to_sum(strip, 0, i, inner(shadow[i], r[i]));
+        add_to_sum(strip, 1, i, square((wide)r[i]));
     }
 }
 
@@ -50,6 +51,7 @@ KERNEL void conclude_bicgstab_start(const bicgstab_start_operands *operands,
         state.omega = old.omega;
     }
     *operands->state = state;
+    stop_if_solved(operands->progress, totals[1].re);
 }
 
 /* p = M (r - beta omega v) + beta p */

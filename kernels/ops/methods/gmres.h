@@ -27,6 +27,7 @@ KERNEL void conclude_gmres_start(const gmres_start_operands *operands, const wf_
     wf_gmres_column *first = operands->column;
     first->length = sqrt(totals[0].re);
     first->target = to_number(make_wide(first->length, 0));
+    stop_if_solved(operands->progress, totals[0].re);
 }
 
 enum { VECTORS_IN_FLIGHT = WF_ON_GPU ? 4 : 1 };

@@ -1,7 +1,8 @@
 /* The stopping test that every Krylov method applies on the device.
  *
  * The methods' kernels share their names: they improve u towards A u = r, keep r as the residual,
- * and precondition with diag(m), or with nothing if there is no m. */
+ * and precondition with diag(m), or with nothing if there is no m. Any other preconditioner is a
+ * map, which runs between the kernels and leaves M r in z. */
 #pragma once
 
 #include "operands.h"
@@ -10,6 +11,21 @@
 KERNEL void start_progress(item_work item, wf_progress initial, wf_progress *progress)
 {
     progress[item] = initial;
+}
+
+/* A run from a residual of 0 is over before its first step, which would divide by it. */
+KERNEL void stop_if_solved(wf_progress *progress, double residual_square)
+{
+    if (residual_square == 0) {
+        progress->estimate = 0;
+        progress->stop = WF_CHECK;
+    }
+}
+
+/* What it means that a quadratic form of A or M has lost its sign. */
+KERNEL wf_stop trouble_with(double form)
+{
+    return isfinite(form) ? WF_MET_INDEFINITE : WF_BLEW_UP;
 }
 
 /* Counts an iteration that left this squared residual norm. `trouble` is what stops the method
