@@ -112,13 +112,16 @@ static void assemble_coo(weft_matrix *matrix, const weft_arrays *coo)
         assemble_csr(matrix, &csr);
     }
     wf_given_destroy(&sorted);
+    wf_entry_order_deal(context, &matrix->order, &matrix->entries);
 }
 
-weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arrays, bool is_csr)
+static weft_matrix *assemble(weft_context *context, const weft_arrays *arrays, bool is_csr,
+                             bool keeps_order)
 {
     weft_matrix *matrix = wf_matrix_create(context, arrays->type, arrays->rows, arrays->cols);
     if (!matrix)
         return NULL;
+    matrix->order.is_kept = keeps_order;
     /* With no entries the row starts may be left out, and the arrays are then COO just as well. */
     if (is_csr && arrays->row) {
         assemble_csr(matrix, arrays);
@@ -132,6 +135,11 @@ weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arr
         free((void *)own.value);
     }
     return matrix;
+}
+
+weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arrays, bool is_csr)
+{
+    return assemble(context, arrays, is_csr, false);
 }
 
 static const char *fault_of(const weft_arrays *arrays, bool is_csr)
@@ -170,7 +178,7 @@ static weft_status create(const char *call, weft_context *context, const weft_ar
     if (fault)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "%s: %s", call, fault);
     else if (wf_accept_memory(context, arrays->memory))
-        made = wf_matrix_from_arrays(context, arrays, is_csr);
+        made = assemble(context, arrays, is_csr, true);
     return wf_matrix_deliver(context, made, matrix);
 }
 

@@ -70,7 +70,7 @@ bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_
     return true;
 }
 
-wf_given wf_sort_entries(const weft_matrix *matrix, const wf_given *given, wf_pairs *pairs)
+wf_given wf_sort_entries(weft_matrix *matrix, const wf_given *given, wf_pairs *pairs)
 {
     weft_context *context = matrix->context;
     const int shift = wf_bits_for(matrix->cols.size),
@@ -91,6 +91,7 @@ wf_given wf_sort_entries(const weft_matrix *matrix, const wf_given *given, wf_pa
               .count = &pairs->count, .key = pairs->key, .tag = pairs->tag, .rank = pairs->rank,
               .shift = shift, .given_value = given->value, .column = sorted.column,
               .value = sorted.value);
+    wf_entry_order_note(context, &matrix->order, pairs);
     return sorted;
 }
 
@@ -174,6 +175,11 @@ void wf_assemble_rows(weft_matrix *matrix, wf_given *given)
     if (!is_sorted) {
         sort_rows(matrix, given);
         is_valid = import_rows(matrix, given, report);
+    }
+
+    if (!matrix->order.origin) {
+        matrix->order.count = matrix->entries;
+        matrix->order.first = wf_end_to_end(context, &matrix->entries);
     }
 
     wf_extent ghost_entries = {{0}};

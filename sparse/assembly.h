@@ -21,12 +21,14 @@ wf_given wf_given_borrow(weft_context *context, const weft_arrays *piece, bool i
  * `given`. */
 void wf_assemble_rows(weft_matrix *matrix, wf_given *given);
 
-/* Sorted CSR without duplicates, from the given values and the pairs that key them. */
-wf_given wf_sort_entries(const weft_matrix *matrix, const wf_given *given, wf_pairs *pairs);
+/* Sorted CSR without duplicates, from the given values and the pairs that key them. Notes their
+ * order in the matrix. */
+wf_given wf_sort_entries(weft_matrix *matrix, const wf_given *given, wf_pairs *pairs);
 
 /* Reads each lane's report, and fails with the first fault in them, if any. */
 bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_array *on_lanes,
                      wf_import_report *report);
 
-/* Splits the caller's arrays over the lanes and assembles them. The arrays must be valid. */
+/* Splits the caller's arrays over the lanes and assembles them. The arrays must be valid. Their
+ * order is not kept. */
 weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arrays, bool is_csr);

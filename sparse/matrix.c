@@ -63,6 +63,9 @@ void weft_matrix_destroy(weft_matrix *matrix)
     wf_array_destroy(matrix->column);
     wf_array_destroy(matrix->value);
     wf_array_destroy(matrix->ghost);
+    wf_entry_order_destroy(&matrix->order);
+    wf_array_destroy(matrix->staging);
+    wf_array_destroy(matrix->report);
     wf_leave(matrix->context);
     weft_context_destroy(matrix->context);
     free(matrix);

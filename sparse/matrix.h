@@ -1,6 +1,7 @@
 /* A matrix: each lane's rows as sorted CSR, and the storage that products use, made on demand. */
 #pragma once
 
+#include "entry_order.h"
 #include "vector.h"
 
 struct weft_matrix {
@@ -18,10 +19,14 @@ struct weft_matrix {
     int64_t all_entries, longest_row;
     double largest_value; /* of real and imaginary parts */
 
+    wf_entry_order order;
+    wf_array *staging, *report; /* scratch for new values, made by the first call that needs it */
+
     struct wf_storage *storage;
 
     /* Counts of the changes of values and of the storage's layout, alike on all ranks. After one of
-     * the layout, operators narrowed and graphs recorded before it may only be destroyed. */
+     * the layout, operators narrowed and graphs recorded before it may only be destroyed, and
+     * wf_exact_operator must be called again. */
     int64_t version, storage_version;
 
     double setup_seconds; /* spent on it since its CSR arrays reached the lanes */
@@ -36,7 +41,7 @@ weft_matrix *wf_matrix_retain(weft_matrix *matrix);
 weft_status wf_matrix_deliver(weft_context *context, weft_matrix *made, weft_matrix **matrix);
 
 /* Collective. Brings the storage, `largest_value` and `version` up to date with `value`, which was
- * rewritten in place. */
+ * rewritten in place. If a value is not finite it fails, and they stay as they were. */
 void wf_matrix_values_changed(weft_matrix *matrix);
 
 /* The first operands of a kernel that visits each entry. */

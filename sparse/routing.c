@@ -33,8 +33,9 @@ static int64_t checked_index(weft_context *context, const weft_arrays *coo, cons
 
 /* Returns the entries in the order of their owners, for free(). */
 static entry *sort_by_owner(const weft_matrix *matrix, const weft_arrays *coo, const int64_t *first,
-                            int64_t *count_to)
+                            const wf_route *route)
 {
+    int64_t *count_to = route->count_to;
     weft_context *context = matrix->context;
     const int64_t size = wf_size_of(coo->type);
     char *row = fetch(context, coo, coo->row, wf_index_size(coo));
@@ -51,6 +52,8 @@ static entry *sort_by_owner(const weft_matrix *matrix, const weft_arrays *coo, c
     for (int64_t i = 0; i < coo->entries && !wf_failed(context); i++) {
         const int64_t global = wf_index_at(coo, row, i) - coo->index_base;
         const int64_t owner = wf_owner_of(first, context->ranks, global);
+        if (route->place)
+            route->place[i] = next[owner];
         entry *place = &sorted[next[owner]++];
         place->row = global - first[owner];
         place->column = checked_index(context, coo, column, i, matrix->cols.size, "column");
@@ -63,20 +66,23 @@ static entry *sort_by_owner(const weft_matrix *matrix, const weft_arrays *coo, c
     return sorted;
 }
 
-weft_arrays wf_route_entries(const weft_matrix *matrix, const weft_arrays *coo)
+weft_arrays wf_route_entries(weft_matrix *matrix, const weft_arrays *coo)
 {
     weft_context *context = matrix->context;
     wf_failure *failure = &context->failure;
     weft_arrays own = {
         .rows = coo->rows, .cols = coo->cols, .type = coo->type, .index_type = WEFT_INT64};
     int64_t *first = wf_allocate(failure, context->ranks, sizeof *first);
-    int64_t *count_to = wf_allocate(failure, context->ranks, sizeof *count_to);
+    wf_route *route = &matrix->order.route;
+    route->entries = coo->entries;
+    route->count_to = wf_allocate(failure, context->ranks, sizeof *route->count_to);
+    if (matrix->order.is_kept)
+        route->place = wf_allocate(failure, coo->entries, sizeof *route->place);
     entry *sorted = wf_ranks_gather(context, &matrix->rows.first.of[0], sizeof *first, first)
-                        ? sort_by_owner(matrix, coo, first, count_to)
+                        ? sort_by_owner(matrix, coo, first, route)
                         : NULL;
-    entry *arrived = wf_ranks_route(context, sorted, count_to, sizeof *sorted, &own.entries);
+    entry *arrived = wf_ranks_route(context, sorted, route->count_to, sizeof *sorted, &own.entries);
     free(sorted);
-    free(count_to);
     free(first);
 
     const int64_t size = wf_size_of(coo->type);
@@ -93,4 +99,23 @@ weft_arrays wf_route_entries(const weft_matrix *matrix, const weft_arrays *coo)
     own.column = column;
     own.value = value;
     return own;
+}
+
+void *wf_route_values(const weft_matrix *matrix, const void *value, weft_memory memory)
+{
+    weft_context *context = matrix->context;
+    const wf_route *route = &matrix->order.route;
+    const weft_arrays coo = {.entries = route->entries, .memory = memory};
+    const int64_t size = wf_size_of(matrix->type);
+    char *fetched = memory == WEFT_DEVICE ? fetch(context, &coo, value, size) : NULL;
+    const char *given = fetched ? fetched : value;
+    char *sorted = wf_allocate(&context->failure, route->entries, size);
+    const int64_t count = wf_failed(context) ? 0 : route->entries;
+    for (int64_t i = 0; i < count; i++)
+        memcpy(sorted + route->place[i] * size, given + i * size, (size_t)size);
+    free(fetched);
+    int64_t received = 0;
+    void *arrived = wf_ranks_route(context, sorted, route->count_to, (int)size, &received);
+    free(sorted);
+    return arrived;
 }

@@ -134,6 +134,12 @@ WEFT_API weft_status weft_matrix_create_coo(weft_context *context, const weft_ar
                                             weft_matrix **matrix);
 WEFT_API void weft_matrix_destroy(weft_matrix *matrix);
 
+/* Gives the matrix new values, of its type: one for each entry of the arrays that this rank made it
+ * from, in their order, or for a matrix of a source in the order of weft_matrix_get_csr. Complete
+ * on return. If they are refused, as when one is not finite, the matrix is unchanged. */
+WEFT_API weft_status weft_matrix_set_values(weft_matrix *matrix, const void *value,
+                                            weft_memory memory);
+
 /* Local, and cheap: the numbers of values that this rank holds of y and of x in y = A x. */
 WEFT_API weft_status weft_matrix_get_local_size(const weft_matrix *matrix, int64_t *rows,
                                                 int64_t *cols);

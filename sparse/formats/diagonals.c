@@ -36,17 +36,18 @@ static int64_t plan_packed(const wf_diagonal_survey *survey, int count, int64_t 
     for (int k = 0; k < count; k++) {
         if (!survey[k].varies || is_borrowed(survey, k))
             continue;
-        plan[planned++] = (wf_diagonal){values, survey[k].offset, (int16_t)k, false};
+        plan[planned++] = (wf_diagonal){values, survey[k].offset, (int16_t)k, false, false};
         for (int lower = 0; lower < k; lower++)
             if (survey[lower].opposite == k && is_borrowed(survey, lower))
-                plan[planned++] = (wf_diagonal){values + survey[lower].offset, survey[lower].offset,
-                                                -1, survey[lower].differs_from_opposite != 0};
+                plan[planned++] =
+                    (wf_diagonal){values + survey[lower].offset, survey[lower].offset,
+                                  (int16_t)lower, true, survey[lower].differs_from_opposite != 0};
         values += stride;
     }
     *stored = planned;
     for (int k = 0; k < count; k++)
         if (!survey[k].varies)
-            plan[planned++] = (wf_diagonal){values++, survey[k].offset, (int16_t)k, false};
+            plan[planned++] = (wf_diagonal){values++, survey[k].offset, (int16_t)k, false, false};
     return values;
 }
 
@@ -54,7 +55,7 @@ static int64_t plan_spread(const wf_diagonal_survey *survey, int count, int64_t 
                            wf_diagonal *plan, int64_t *stored)
 {
     for (int k = 0; k < count; k++)
-        plan[k] = (wf_diagonal){k * stride, survey[k].offset, (int16_t)k, false};
+        plan[k] = (wf_diagonal){k * stride, survey[k].offset, (int16_t)k, false, false};
     *stored = count;
     return count * stride;
 }
@@ -70,7 +71,7 @@ static bool plan_lanes(const weft_matrix *matrix, const wf_diagonal_survey *surv
         kept += count_kept(survey + first, (int)diagonals->count.of[lane]);
         first += diagonals->count.of[lane];
     }
-    const bool packs = (double)kept <= most_kept * (double)first;
+    const bool packs = !diagonals->stays_spread && (double)kept <= most_kept * (double)first;
 
     FOR_LANES (lane, context) {
         const int count = (int)diagonals->count.of[lane];
@@ -95,6 +96,7 @@ static wf_array *pack(const weft_matrix *matrix, const wf_array *spread)
     const wf_extent planes = wf_blocks(context, &constant, WF_MASK_BITS);
     const wf_extent mask_bytes = wf_times(context, &planes, &diagonals->stride);
     diagonals->mask = wf_array_zeros(context, &mask_bytes, 1);
+    diagonals->is_broken = wf_array_record(context, sizeof(int));
     wf_array *value =
         wf_array_zeros(context, &matrix->storage->main_values, wf_size_of(matrix->type));
     WF_RECORD(context->now, pack_diagonals, wf_variant_of(matrix->type), &matrix->rows.count,
@@ -136,6 +138,46 @@ void wf_diagonals_build(const weft_matrix *matrix)
     }
     free(survey);
     free(plan);
+}
+
+bool wf_diagonals_refill(const weft_matrix *matrix)
+{
+    weft_context *context = matrix->context;
+    const wf_storage *storage = matrix->storage;
+    const wf_diagonals *diagonals = &storage->diagonals;
+    const wf_variant variant = wf_variant_of(matrix->type);
+    if (wf_total(context, &diagonals->stored) < wf_total(context, &diagonals->count))
+        WF_RECORD(context->direct, refill_constants, variant, &diagonals->count,
+                  WF_GIVEN_ROWS(matrix), .longest = storage->longest, .stored = &diagonals->stored,
+                  .diagonal = diagonals->diagonal, .survey = diagonals->survey,
+                  .value = storage->exact.main);
+    WF_RECORD(
+        context->direct, refill_diagonals, variant, &matrix->rows.count, WF_GIVEN_ROWS(matrix),
+        .longest = storage->longest, .stored = &diagonals->stored, .count = &diagonals->count,
+        .stride = &diagonals->stride, .diagonal = diagonals->diagonal, .survey = diagonals->survey,
+        .value = storage->exact.main, .mask = diagonals->mask, .is_broken = diagonals->is_broken);
+
+    int is_broken[WF_MAX_LANES] = {0}, any = 0;
+    if (diagonals->is_broken)
+        wf_array_read_each(context, diagonals->is_broken, NULL, is_broken);
+    FOR_LANES (lane, context)
+        any |= is_broken[lane];
+    return !any;
+}
+
+void wf_diagonals_unpack(const weft_matrix *matrix)
+{
+    wf_storage *storage = matrix->storage;
+    wf_diagonals *diagonals = &storage->diagonals;
+    if (!diagonals->is_broken)
+        return;
+    wf_array_destroy(storage->exact.main);
+    wf_array_destroy(diagonals->diagonal);
+    wf_array_destroy(diagonals->mask);
+    wf_array_destroy(diagonals->is_broken);
+    diagonals->diagonal = diagonals->mask = diagonals->is_broken = NULL;
+    diagonals->stays_spread = true;
+    wf_diagonals_build(matrix);
 }
 
 void wf_diagonals_multiply(wf_graph *graph, const wf_diagonals *diagonals, const wf_operator *a,

@@ -54,6 +54,15 @@ wf_array *wf_remainder_build(const weft_matrix *matrix)
     return left;
 }
 
+void wf_remainder_refill(const weft_matrix *matrix)
+{
+    const wf_remainder *remainder = &matrix->storage->remainder;
+    WF_RECORD(matrix->context->direct, refill_remainder, wf_variant_of(matrix->type),
+              &remainder->entries, .start = matrix->start, .given_column = matrix->column,
+              .given = matrix->value, .rows = &remainder->rows, .row = remainder->row,
+              .column = remainder->column, .value = matrix->storage->exact.remainder);
+}
+
 void wf_remainder_multiply(wf_graph *graph, const wf_remainder *remainder, const wf_operator *a,
                            const wf_product *product, wf_sums_fate sums)
 {

@@ -42,6 +42,14 @@ void wf_slices_build(const weft_matrix *matrix, const wf_array *left_start)
     wf_array_destroy(gap_start);
 }
 
+void wf_slices_refill(const weft_matrix *matrix)
+{
+    const wf_slices *slices = &matrix->storage->slices;
+    WF_RECORD(matrix->context->direct, refill_slices, wf_variant_of(matrix->type), &slices->count,
+              WF_GIVEN_ROWS(matrix), .slice = slices->slice, .ranking = slices->ranking,
+              .value = matrix->storage->exact.main);
+}
+
 void wf_slices_multiply(wf_graph *graph, const wf_slices *slices, const wf_operator *a,
                         const wf_product *product, wf_sums_fate sums)
 {

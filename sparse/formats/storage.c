@@ -21,6 +21,17 @@ static int longest_row_of_slices(const weft_matrix *matrix)
     return (int)fmax(longest, ALWAYS_SHORT);
 }
 
+/* A later call must find the storage on all ranks or on none. */
+static bool keep_unless_failed(weft_matrix *matrix)
+{
+    wf_wait(matrix->context);
+    if (wf_agree(matrix->context))
+        return true;
+    wf_storage_destroy(matrix->storage);
+    matrix->storage = NULL;
+    return false;
+}
+
 void wf_analyse(weft_matrix *matrix)
 {
     weft_context *context = matrix->context;
@@ -43,23 +54,36 @@ void wf_analyse(weft_matrix *matrix)
     storage->halo = wf_halo_plan(context, &matrix->cols, &matrix->ghosts, matrix->ghost);
     wf_operator_add_buffers(&storage->exact);
 
-    wf_wait(context);
-    if (wf_agree(context)) { /* a later call must find the storage on all ranks or on none */
+    if (keep_unless_failed(matrix))
         matrix->setup_seconds += wf_seconds() - began;
-    } else {
-        wf_storage_destroy(storage);
-        matrix->storage = NULL;
-    }
+}
+
+/* All ranks unpack together, so that it happens only once. */
+void wf_storage_refill(weft_matrix *matrix)
+{
+    bool is_broken = false;
+    if (matrix->storage->exact.remainder)
+        wf_remainder_refill(matrix);
+    if (matrix->storage->diagonals.survey)
+        is_broken = !wf_diagonals_refill(matrix);
+    else
+        wf_slices_refill(matrix);
+    is_broken = wf_ranks_max(matrix->context, is_broken);
+    if (is_broken)
+        wf_diagonals_unpack(matrix);
+    if (!keep_unless_failed(matrix) || is_broken)
+        matrix->storage_version++;
 }
 
 void wf_storage_destroy(wf_storage *storage)
 {
     if (!storage)
         return;
-    wf_array *const arrays[] = {
-        storage->diagonals.survey, storage->diagonals.diagonal, storage->diagonals.mask,
-        storage->slices.slice,     storage->slices.ranking,     storage->slices.gap,
-        storage->remainder.row,    storage->remainder.column,   storage->remainder.in_one_row};
+    wf_array *const arrays[] = {storage->diagonals.survey, storage->diagonals.diagonal,
+                                storage->diagonals.mask,   storage->diagonals.is_broken,
+                                storage->slices.slice,     storage->slices.ranking,
+                                storage->slices.gap,       storage->remainder.row,
+                                storage->remainder.column, storage->remainder.in_one_row};
     for (size_t i = 0; i < sizeof arrays / sizeof(wf_array *); i++)
         wf_array_destroy(arrays[i]);
     wf_halo_destroy(&storage->halo);

@@ -11,6 +11,9 @@ typedef struct {
     wf_extent stride, reach;
     wf_array *survey; /* NULL unless this is the main format */
     wf_array *diagonal, *mask;
+    wf_array
+        *is_broken; /* an int, set by values that do not suit the packing; NULL if not packed */
+    bool stays_spread;
 } wf_diagonals;
 
 typedef struct {
@@ -36,6 +39,10 @@ typedef struct wf_storage {
 
 /* Sets the matrix's `storage`, unless it fails. */
 void wf_analyse(weft_matrix *matrix);
+
+/* Collective. Copies the matrix's values into its storage, which a failure destroys. */
+void wf_storage_refill(weft_matrix *matrix);
+
 void wf_storage_destroy(wf_storage *storage);
 
 /* ---- The steps of the analysis, each of which fills in its part of the matrix's storage ---- */
@@ -48,6 +55,18 @@ wf_array *wf_remainder_build(const weft_matrix *matrix);
 
 void wf_diagonals_build(const weft_matrix *matrix);
 void wf_slices_build(const weft_matrix *matrix, const wf_array *left_start);
+
+/* ---- The steps of a refill ---- */
+
+/* Returns whether the values suit the packing. If not, they are wrong until they are unpacked. */
+bool wf_diagonals_refill(const weft_matrix *matrix);
+void wf_diagonals_unpack(const weft_matrix *matrix);
+void wf_slices_refill(const weft_matrix *matrix);
+void wf_remainder_refill(const weft_matrix *matrix);
+
+#define WF_GIVEN_ROWS(matrix)                                                                      \
+    .start = (matrix)->start, .column = (matrix)->column, .given = (matrix)->value,                \
+    .own = &(matrix)->cols.count
 
 /* ---- The parts of a product ---- */
 

@@ -4,6 +4,7 @@
 #include "shares.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 static void check_matrix(const team *group, const reference *a, split kind, array_form form)
 {
@@ -145,6 +146,44 @@ static void symmetry_is_judged_across_ranks(void **state)
     for_each_type_together(*state, check_symmetry);
 }
 
+static weft_status set_values(const team *group, weft_matrix *matrix, const reference *a,
+                              split kind, array_form form)
+{
+    return weft_matrix_set_values(matrix, share_arrays(group, a, kind, form).value, form.memory);
+}
+
+static void check_new_values(const team *group, const scalar_type *type)
+{
+    const stencil shape = {9, 41, 1, SYMMETRIC, .varies = type->is_complex};
+    const reference *a = reference_shuffled(stencil_matrix(type, shape));
+    for (int is_coo = 0; is_coo < 2; is_coo++) {
+        const split kind = (2 * type->type + is_coo) % SPLIT_COUNT;
+        const array_form form = {.is_coo = is_coo, .memory = nearest_memory(group)};
+        weft_matrix *matrix = share_matrix_from(group, a, kind, form);
+        expect_shared_matrix(group, matrix, a);
+
+        reference *other = reference_scaled(a, -2);
+        expect_ok(set_values(group, matrix, other, kind, form));
+        other->entries[0].value = NAN;
+        expect_failure(group, set_values(group, matrix, other, kind, form), WEFT_BAD_ARGUMENT);
+        expect_mention(weft_error_message(), text("row %" PRId64 " ", a->entries[0].row + 1));
+        expect_failure(group, weft_matrix_set_values(matrix, NULL, WEFT_HOST), WEFT_BAD_ARGUMENT);
+        expect_shared_matrix(group, matrix, reference_scaled(a, -2));
+
+        other->entries[0].value = 0;
+        for (triplet *entry = other->entries; entry < other->entries + other->count; entry++)
+            if (entry->row == 20) /* breaks the packing on one rank alone */
+                entry->value *= 2;
+        expect_ok(set_values(group, matrix, other, kind, form));
+        expect_shared_matrix(group, matrix, other);
+    }
+}
+
+static void new_values_take_the_way_of_the_first_ones(void **state)
+{
+    for_each_type_together(*state, check_new_values);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -153,6 +192,7 @@ int main(int argc, char **argv)
         TEST(matrices_may_be_rectangular_or_have_fewer_rows_than_ranks),
         TEST(pieces_may_suit_different_storages),
         TEST(symmetry_is_judged_across_ranks),
+        TEST(new_values_take_the_way_of_the_first_ones),
     };
     return run_on_all_ranks(argc, argv, tests, COUNT(tests));
 }

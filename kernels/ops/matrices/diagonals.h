@@ -71,7 +71,7 @@ KERNEL void pack_diagonals(strip_work strip, int64_t stored, int64_t count, int6
                            scalar *restrict value, uint8_t *restrict mask)
 {
     for (int k = 0; k < count; k++) {
-        if (diagonal[k].surveyed < 0)
+        if (diagonal[k].borrowed)
             continue;
         const scalar *from = spread + diagonal[k].surveyed * stride;
         scalar *to = value + diagonal[k].start;

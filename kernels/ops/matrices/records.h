@@ -51,8 +51,8 @@ typedef struct {
 typedef struct {
     int64_t start;
     int32_t offset;
-    int16_t surveyed; /* its index in the survey, or -1 if it shares its opposite's values */
-    int16_t conjugated;
+    int16_t surveyed;          /* its index in the survey */
+    bool borrowed, conjugated; /* it shares its opposite's values, or their conjugates */
 } wf_diagonal;
 
 /* 32 rows, ranked by falling length. Step k holds entry k of each row that has one, so nothing is

@@ -1,0 +1,107 @@
+/* New values on a matrix's pattern. They are checked before any is written, so that a refusal
+ * changes nothing. */
+#include "assembly.h"
+#include "formats/storage.h"
+#include "routing.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Collective. Returns the bits of the largest value. */
+static uint64_t check(weft_matrix *matrix, const wf_entry_order *order, const wf_array *given)
+{
+    weft_context *context = matrix->context;
+    const wf_extent words = wf_each(context, sizeof(wf_import_report) / sizeof(uint64_t));
+    if (!matrix->report)
+        matrix->report = wf_array_record(context, sizeof(wf_import_report));
+    WF_RECORD(context->direct, clear, WF_INDEX, &words, .words = matrix->report);
+    WF_RECORD(context->direct, check_values, wf_variant_of(matrix->type), &matrix->entries,
+              WF_ROWS_OF(matrix), .form = order->form, .origin = order->origin, .run = order->run,
+              .given = given, .report = matrix->report);
+
+    wf_import_report report[WF_MAX_LANES];
+    uint64_t largest = 0;
+    if (wf_read_reports(matrix, &(wf_given){.rows = matrix->rows.count}, matrix->report, report))
+        FOR_LANES (lane, context)
+            largest = report[lane].largest_value > largest ? report[lane].largest_value : largest;
+    return (uint64_t)wf_ranks_max(context, (int64_t)largest);
+}
+
+static void follow_values(weft_matrix *matrix, uint64_t largest)
+{
+    memcpy(&matrix->largest_value, &largest, sizeof largest);
+    matrix->version++;
+    if (matrix->storage)
+        wf_storage_refill(matrix);
+}
+
+void wf_matrix_values_changed(weft_matrix *matrix)
+{
+    if (!matrix)
+        return;
+    const uint64_t largest = check(matrix, &(wf_entry_order){0}, matrix->value);
+    if (!wf_failed(matrix->context))
+        follow_values(matrix, largest);
+}
+
+/* Puts each lane's stretch of the caller's values within its reach: in place, or in `staging`. */
+static wf_array *reach(weft_matrix *matrix, const char *value, weft_memory memory)
+{
+    weft_context *context = matrix->context;
+    const wf_entry_order *order = &matrix->order;
+    const int64_t size = wf_size_of(matrix->type);
+    const void *piece[WF_MAX_LANES];
+    FOR_LANES (lane, context)
+        piece[lane] = value ? value + order->first.of[lane] * size : NULL;
+    const bool is_in_place = !context->on_gpu || (memory == WEFT_DEVICE && context->lanes == 1);
+    if (is_in_place)
+        return wf_array_borrow(context, &order->count, size, piece, memory);
+
+    if (!matrix->staging)
+        matrix->staging = wf_array_create(context, &order->count, size);
+    FOR_LANES (lane, context) {
+        wf_extent of_lane = {{0}};
+        of_lane.of[lane] = order->count.of[lane];
+        wf_array_write_all(context, matrix->staging, &of_lane, piece[lane]);
+    }
+    return matrix->staging;
+}
+
+static void set_own_values(weft_matrix *matrix, const void *value, weft_memory memory)
+{
+    weft_context *context = matrix->context;
+    const wf_entry_order *order = &matrix->order;
+    wf_array *given = reach(matrix, value, memory);
+    const uint64_t largest = check(matrix, order, given);
+    if (!wf_failed(context)) {
+        WF_RECORD(context->direct, take_values, wf_variant_of(matrix->type), &matrix->entries,
+                  .form = order->form, .origin = order->origin, .run = order->run, .given = given,
+                  .value = matrix->value);
+        follow_values(matrix, largest);
+    }
+    wf_wait(context);
+    if (given != matrix->staging)
+        wf_array_destroy(given);
+}
+
+weft_status weft_matrix_set_values(weft_matrix *matrix, const void *value, weft_memory memory)
+{
+    if (!matrix)
+        return wf_refuse("weft_matrix_set_values: matrix is NULL");
+    weft_context *context = matrix->context;
+    const wf_route *route = &matrix->order.route;
+    wf_enter(context);
+    if (!value && (route->place ? route->entries : wf_total(context, &matrix->order.count)) > 0)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "weft_matrix_set_values: value is NULL");
+    if (!wf_accept_memory(context, memory))
+        return wf_finish_together(context);
+
+    if (route->place) {
+        void *own = wf_route_values(matrix, value, memory);
+        set_own_values(matrix, own, WEFT_HOST);
+        free(own);
+    } else {
+        set_own_values(matrix, value, memory);
+    }
+    return wf_finish_together(context);
+}
