@@ -20,23 +20,6 @@ static weft_source_info describe(const weft_source *source)
                               file->rhs != NULL};
 }
 
-/* A name may mean another file on another node. Ranks that then took different paths through later
- * calls would wait for each other for ever. */
-static void check_ranks_read_alike(const weft_source *source)
-{
-    weft_context *context = source->context;
-    const weft_source_info *info = &source->info;
-    const int64_t mine[] = {info->rows,    info->cols,          info->is_complex,
-                            info->has_rhs, source->file.is_csr, source->gallery != NULL};
-    char *all = wf_allocate(&context->failure, context->ranks, sizeof mine);
-    if (wf_ranks_gather(context, mine, sizeof mine, all))
-        for (int rank = 1; rank < context->ranks; rank++)
-            if (memcmp(all, all + rank * sizeof mine, sizeof mine) != 0)
-                wf_fail(&context->failure, WEFT_BAD_FILE,
-                        "%s: ranks 0 and %d read different matrices", source->name, rank);
-    free(all);
-}
-
 static weft_source *open_share(weft_context *context, const char *name)
 {
     const size_t name_size = strlen(name) + 1;
@@ -47,8 +30,9 @@ static weft_source *open_share(weft_context *context, const char *name)
     memcpy(source->name, name, name_size);
     if (wf_gallery_names(name))
         source->gallery = wf_gallery_open(name, &context->failure);
-    else
-        wf_file_read(name, wf_share_of(context), &source->file, &context->failure);
+    const int64_t order = source->gallery ? wf_gallery_order(source->gallery) : -1;
+    if (wf_check_ranks_alike(context, name, &order, sizeof order) && !source->gallery)
+        wf_file_read(context, name, &source->file);
     source->info = describe(source);
     return source;
 }
@@ -59,6 +43,7 @@ weft_status weft_source_open(weft_context *context, const char *name, weft_sourc
         *source = NULL;
     if (!context)
         return wf_refuse("weft_source_open: context is NULL");
+    wf_enter(context);
     weft_source *made = NULL;
     if (name && source)
         made = open_share(context, name);
@@ -66,9 +51,6 @@ weft_status weft_source_open(weft_context *context, const char *name, weft_sourc
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "weft_source_open: %s is NULL",
                 source ? "name" : "source");
 
-    wf_enter(context); /* only now, so that the workers rest while the file is read */
-    if (made)
-        check_ranks_read_alike(made);
     const weft_status status = wf_finish_together(context);
     if (status == WEFT_OK && source)
         *source = made;

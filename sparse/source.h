@@ -13,11 +13,6 @@ struct weft_source {
     char name[];
 };
 
-static inline wf_share wf_share_of(const weft_context *context)
-{
-    return (wf_share){context->rank, context->ranks};
-}
-
 /* Fails unless `type` can hold the source's values. */
 bool wf_source_check_type(const weft_source *source, weft_type type);
 

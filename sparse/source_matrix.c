@@ -32,7 +32,7 @@ static void generate_rows(void *argument, int lane)
 static weft_matrix *generate(const wf_gallery *gallery, weft_context *context, weft_type type)
 {
     const int64_t order = wf_gallery_order(gallery);
-    const int64_t rows = wf_share_evenly(wf_share_of(context), order).count;
+    const int64_t rows = wf_share_evenly(context, order).count;
     generation job = {.gallery = gallery, .matrix = wf_matrix_create(context, type, rows, order)};
     wf_run_on_lanes(context, generate_rows, &job);
     if (!wf_failed(context)) {

@@ -1,5 +1,5 @@
 /* Sets a vector from a source. The two may be split over the ranks in different ways, so each rank
- * sends the values that it read for others to their owners. */
+ * sends the values that it read to their owners, where they arrive in the order of the file. */
 #include "source.h"
 
 #include "files/values.h"
@@ -26,18 +26,12 @@ typedef struct {
     double *numbers;
 } sums;
 
-static int64_t index_at(const weft_arrays *arrays, const void *indices, int64_t i)
-{
-    return arrays->index_type == WEFT_INT64 ? ((const int64_t *)indices)[i]
-                                            : ((const int32_t *)indices)[i];
-}
-
 static int64_t row_of_entry(cursor *at, int64_t k)
 {
     const weft_arrays *matrix = &at->file->matrix;
     if (!at->file->is_csr)
-        return index_at(matrix, matrix->row, k);
-    while (index_at(matrix, matrix->row, at->row + 1) <= k)
+        return wf_index_at(matrix, matrix->row, k);
+    while (wf_index_at(matrix, matrix->row, at->row + 1) <= k)
         at->row++;
     return at->file->first_row + at->row;
 }
@@ -53,7 +47,7 @@ static bool take_element(cursor *at, element *taken)
     if (file->rhs)
         *taken = (element){file->first_row + k, wf_value_at(matrix->type, file->rhs, k)};
     else /* the row or the column is 0 */
-        *taken = (element){row_of_entry(at, k) + index_at(matrix, matrix->column, k),
+        *taken = (element){row_of_entry(at, k) + wf_index_at(matrix, matrix->column, k),
                            wf_value_at(matrix->type, matrix->value, k)};
     return true;
 }
@@ -66,30 +60,23 @@ static void add(const sums *own, element term)
         sum[1] += term.value.im;
 }
 
-/* Adds this rank's elements to `own`. Returns the others, sorted by owner and for free(), with
- * their numbers in `count_to`. */
-static element *sort_out(const weft_source *source, const sums *own, const int64_t *first_of,
-                         int64_t *count_to)
+/* Returns this rank's elements, sorted by owner and for free(), with their numbers in `count_to`.
+ */
+static element *sort_by_owner(const weft_source *source, const int64_t *first_of, int64_t *count_to)
 {
     weft_context *context = source->context;
-    int64_t leaving = 0;
+    int64_t count = 0;
     element item;
-    for (cursor at = {.file = &source->file}; take_element(&at, &item);)
-        if (wf_range_has(own->range, item.index)) {
-            add(own, item);
-        } else {
-            count_to[wf_owner_of(first_of, context->ranks, item.index)]++;
-            leaving++;
-        }
+    for (cursor at = {.file = &source->file}; take_element(&at, &item); count++)
+        count_to[wf_owner_of(first_of, context->ranks, item.index)]++;
 
-    element *sorted = wf_allocate(&context->failure, leaving, sizeof *sorted);
+    element *sorted = wf_allocate(&context->failure, count, sizeof *sorted);
     int64_t *next = wf_allocate(&context->failure, context->ranks, sizeof *next);
-    if (sorted && next && leaving > 0) {
+    if (sorted && next) {
         for (int rank = 1; rank < context->ranks; rank++)
             next[rank] = next[rank - 1] + count_to[rank - 1];
         for (cursor at = {.file = &source->file}; take_element(&at, &item);)
-            if (!wf_range_has(own->range, item.index))
-                sorted[next[wf_owner_of(first_of, context->ranks, item.index)]++] = item;
+            sorted[next[wf_owner_of(first_of, context->ranks, item.index)]++] = item;
     }
     free(next);
     return sorted;
@@ -102,7 +89,7 @@ static void collect(const weft_source *source, const sums *own)
     int64_t *count_to = wf_allocate(&context->failure, context->ranks, sizeof *count_to);
     if (wf_ranks_gather(context, &own->range.first, sizeof *first_of, first_of)) {
         int64_t count = 0;
-        element *sent = sort_out(source, own, first_of, count_to);
+        element *sent = sort_by_owner(source, first_of, count_to);
         element *received = wf_ranks_route(context, sent, count_to, sizeof *sent, &count);
         for (int64_t i = 0; received && i < count; i++)
             add(own, received[i]);

@@ -1,8 +1,14 @@
-/* What the tests of files share. They run in a temporary folder, which is the working one. */
+/* What the tests of files share. They run in a temporary folder, which is the working one.
+ *
+ * With the argument "mpi" they run on all ranks of a job. Each rank then has a folder of its own,
+ * as on nodes that share none, and makes the same files in it. */
 #pragma once
 
 #include "files/files.h"
 #include "files/writer.h"
+#include "ranks.h"
+
+#include <weft/weft_mpi.h>
 
 #include <dirent.h>
 #include <math.h>
@@ -14,6 +20,7 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include <cmocka.h>
 
@@ -21,7 +28,7 @@
 #define BANNER "%%MatrixMarket matrix "
 #define GENERAL BANNER "coordinate real general\n"
 
-enum { MOST_NUMBERS = 18, MOST_SHARES = 4, PETSC_VEC = 1211214, PETSC_MAT = 1211216 };
+enum { MOST_NUMBERS = 18, MOST_RANKS = 8, PETSC_VEC = 1211214, PETSC_MAT = 1211216 };
 
 /* A small matrix, row by row; real and imaginary parts alternate if it has two `parts`. */
 typedef struct {
@@ -30,6 +37,9 @@ typedef struct {
 } dense;
 
 static char folder[] = "/tmp/weft-files-XXXXXX";
+
+/* Of this rank on one lane, and of all ranks on several. */
+static weft_context *alone, *together;
 
 static inline int enter_folder(void **state)
 {
@@ -56,6 +66,29 @@ static inline int remove_folder(void **state)
     return rmdir(folder);
 }
 
+/* The whole of main(). */
+static inline int run_file_tests(int argc, char **argv, const struct CMUnitTest *tests,
+                                 size_t count)
+{
+    const bool uses_mpi = argc > 1 && strcmp(argv[1], "mpi") == 0;
+    if (uses_mpi) { /* a rank that went on after a failed test would wait for the others */
+        assert_int_equal(setenv("CMOCKA_TEST_ABORT", "1", 1), 0);
+        MPI_Init(&argc, &argv);
+        assert_int_equal(weft_context_create_mpi(MPI_COMM_WORLD, "device=cpu workers=2", &together),
+                         WEFT_OK);
+    } else {
+        assert_int_equal(weft_context_create("device=cpu workers=3", &together), WEFT_OK);
+    }
+    assert_int_equal(weft_context_create("device=cpu workers=1", &alone), WEFT_OK);
+    const int failures =
+        _cmocka_run_group_tests(argv[0], tests, count, enter_folder, remove_folder);
+    weft_context_destroy(alone);
+    weft_context_destroy(together);
+    if (uses_mpi)
+        MPI_Finalize();
+    return failures;
+}
+
 static inline FILE *create(const char *path)
 {
     FILE *stream = fopen(path, "wb");
@@ -69,12 +102,25 @@ static inline void save(const char *path, const char *text)
     assert_true(fputs(text, stream) >= 0 && fclose(stream) == 0);
 }
 
-static inline wf_file load(const char *path, wf_share share)
+/* Saves a gzipped copy of `path` as "z". */
+static inline void compress_file(const char *path)
+{
+    char bytes[BUFSIZ];
+    FILE *plain = fopen(path, "rb");
+    gzFile packed = gzopen("z", "wb1");
+    assert_true(plain && packed);
+    for (size_t count = 0; (count = fread(bytes, 1, sizeof bytes, plain)) > 0;)
+        assert_int_equal(gzwrite(packed, bytes, (unsigned)count), count);
+    assert_true(fclose(plain) == 0 && gzclose(packed) == Z_OK);
+}
+
+static inline wf_file load(weft_context *context, const char *path)
 {
     wf_file file;
-    wf_failure failure = {0};
-    if (!wf_file_read(path, share, &file, &failure))
-        fail_msg("%s", failure.message);
+    wf_enter(context);
+    wf_file_read(context, path, &file);
+    if (wf_finish_together(context) != WEFT_OK)
+        fail_msg("%s", weft_error_message());
     assert_int_equal(file.matrix.index_type, WEFT_INT32);
     return file;
 }
@@ -92,66 +138,59 @@ static inline void add_entries(const wf_file *file, int parts, double *numbers)
     }
 }
 
-/* However many shares the file is read in, they must add up to `expected`. */
+static inline void assert_shares_hold(weft_context *context, const char *path,
+                                      const dense *expected)
+{
+    wf_file file = load(context, path);
+    assert_true(file.rows == expected->rows && file.matrix.cols == expected->cols);
+    assert_int_equal(file.matrix.type, expected->parts == 2 ? WEFT_COMPLEX_DOUBLE : WEFT_DOUBLE);
+    assert_int_equal(file.first_row, wf_ranks_sum_before(context, file.matrix.rows));
+    assert_int_equal(wf_ranks_sum(context, file.matrix.rows), expected->rows);
+
+    double own[MOST_NUMBERS] = {0}, all[MOST_RANKS][MOST_NUMBERS], sums[MOST_NUMBERS] = {0};
+    add_entries(&file, expected->parts, own);
+    assert_true(context->ranks <= MOST_RANKS && wf_ranks_gather(context, own, sizeof own, all));
+    for (int rank = 0; rank < context->ranks; rank++)
+        for (int i = 0; i < MOST_NUMBERS; i++)
+            sums[i] += all[rank][i];
+    assert_memory_equal(sums, expected->numbers, sizeof sums);
+    wf_file_free(&file);
+}
+
+/* However the file is split, its shares must add up to `expected`. */
 static inline void assert_holds(const char *path, const dense *expected)
 {
-    for (int shares = 1; shares <= MOST_SHARES; shares++) {
-        double numbers[MOST_NUMBERS] = {0};
-        int64_t rows = 0;
-        for (int index = 0; index < shares; index++) {
-            wf_file file = load(path, (wf_share){index, shares});
-            assert_true(file.rows == expected->rows && file.matrix.cols == expected->cols);
-            assert_int_equal(file.matrix.type,
-                             expected->parts == 2 ? WEFT_COMPLEX_DOUBLE : WEFT_DOUBLE);
-            assert_int_equal(file.first_row, rows);
-            rows += file.matrix.rows;
-            add_entries(&file, expected->parts, numbers);
-            wf_file_free(&file);
-        }
-        assert_int_equal(rows, expected->rows);
-        assert_memory_equal(numbers, expected->numbers, sizeof numbers);
-    }
+    assert_shares_hold(alone, path, expected);
+    assert_shares_hold(together, path, expected);
 }
 
-/* However many shares the file is read in, the first to fail must say `words` after the path. */
+/* However the file is split, every rank must say `words` after the path. */
 static inline void assert_refused(const char *path, const char *words)
 {
-    for (int shares = 1; shares <= MOST_SHARES; shares++) {
-        wf_file file;
-        wf_failure failure = {0};
-        for (wf_share share = {0, shares};
-             share.index < shares && wf_file_read(path, share, &file, &failure); share.index++)
-            wf_file_free(&file);
-        assert_int_equal(failure.status, WEFT_BAD_FILE);
-        if (strncmp(failure.message, path, strlen(path)) != 0 ||
-            strncmp(failure.message + strlen(path), words, strlen(words)) != 0)
-            fail_msg("expected '%s%s', not '%s'", path, words, failure.message);
+    weft_context *const contexts[] = {alone, together};
+    for (size_t i = 0; i < COUNT(contexts); i++) {
+        weft_source *source = NULL;
+        assert_int_equal(weft_source_open(contexts[i], path, &source), WEFT_BAD_FILE);
+        const char *message = weft_error_message();
+        if (strncmp(message, path, strlen(path)) != 0 ||
+            strncmp(message + strlen(path), words, strlen(words)) != 0)
+            fail_msg("expected '%s%s', not '%s'", path, words, message);
     }
 }
 
-/* Writes one record at a time, so that every place is a border between pieces. */
+static inline weft_status write_content(weft_context *context, const char *path,
+                                        const wf_content *content, int64_t chunk_size)
+{
+    wf_enter(context);
+    wf_file_write(context, path, content, chunk_size);
+    return wf_finish_together(context);
+}
+
+/* In a small file, every place is a border between chunks. */
 static inline weft_status write_arrays(const char *path, bool is_vector, const weft_arrays *csr)
 {
-    const bool is_complex = csr->type == WEFT_COMPLEX_DOUBLE || csr->type == WEFT_COMPLEX_FLOAT;
-    const wf_outline outline = {is_vector, is_complex, csr->rows, csr->cols, csr->entries};
-    wf_failure failure = {0};
-    wf_writer writer;
-    if (!wf_writer_open(&writer, path, outline, &failure))
-        return failure.status;
-    for (const wf_section *s = wf_writer_sections(path, is_vector); *s != WF_NO_SECTION; s++)
-        for (wf_section_cursor at = {.section = *s, .csr = csr};
-             at.next < wf_section_length(*s, csr);) {
-            union {
-                int64_t integer;
-                weft_complex value;
-                wf_entry entry;
-            } record;
-            wf_section_take(&at, 1, &record);
-            wf_writer_append(&writer, *s, &record, 1);
-        }
-    const bool written = wf_writer_close(&writer);
-    assert_int_equal(written, failure.status == WEFT_OK);
-    return failure.status;
+    const wf_content content = {is_vector, csr->rows, csr->cols, csr->entries, 0, *csr};
+    return write_content(alone, path, &content, 1 + csr->entries / 8);
 }
 
 static inline weft_status write_vector(const char *path, int64_t size, const double *values)

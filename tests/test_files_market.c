@@ -28,6 +28,8 @@ static void every_field_and_symmetry_is_read(void **state)
     for (size_t i = 0; i < COUNT(files); i++) {
         save("a", files[i].text);
         assert_holds("a", &files[i].matrix);
+        compress_file("a");
+        assert_holds("z", &files[i].matrix);
     }
 }
 
@@ -60,6 +62,33 @@ static void long_comments_keep_the_line_count(void **state)
     }
 }
 
+/* A growing comment moves the cuts between pieces over every byte of the entries. */
+static void a_file_may_be_cut_anywhere(void **state)
+{
+    (void)state;
+    static const char body[] =
+        BANNER "array real symmetric\r\n3 3\r\n1\r\n\r\n2\r3\n% c\n4\r\n 5\r\r";
+    for (int width = 0; width < 160; width++)
+        for (int is_bad = 0; is_bad < 2; is_bad++) {
+            FILE *stream = create("a");
+            assert_true(fprintf(stream, "%s%c\n%%%*s", body, "6x"[is_bad], width, "") > 0);
+            assert_int_equal(fclose(stream), 0);
+            if (is_bad)
+                assert_refused("a", ":11: the value is not a finite number");
+            else
+                assert_holds("a", &(dense){3, 3, 1, {1, 2, 3, 2, 4, 5, 3, 5, 6}});
+        }
+}
+
+static void an_overlong_line_is_refused_with_its_number(void **state)
+{
+    (void)state;
+    FILE *stream = create("a");
+    assert_true(fprintf(stream, "1\n%%%*s\n2\n3%*s\n4\n", 1 << 20, "", 1 << 19, "") > 0);
+    assert_int_equal(fclose(stream), 0);
+    assert_refused("a", ":4: the line is longer than");
+}
+
 static void bad_text_is_refused_with_its_line(void **state)
 {
     (void)state;
@@ -87,6 +116,12 @@ static void bad_text_is_refused_with_its_line(void **state)
         {GENERAL "1 1 1\n1 1 1e\n", ":3: the value is not a finite number"},
         {GENERAL "1 1 1\n1 1 1e309\n", ":3: the value overflows"},
         {GENERAL "1 1 1\n1 1 1 0\n", ":3: the entry is followed by an extra word"},
+        {GENERAL "2 2 3\n2 2 x\n\n1 1 y\n0 1 1\n1 1 1\n",
+         ":3: the value is not a finite number: 'x'"},
+        {GENERAL "2 2 2\n1 1 1\n%\n\n", ":5: the file ends after 1 of 2"},
+        {"1\n2\n3\n\xEF\xBB\xBF"
+         "4\n",
+         ":4: the value is not a finite number"},
         {BANNER "array real symmetric\n2 3\n", ":2: a 2 x 3 matrix is not square"},
         {BANNER "coordinate real skew-symmetric\n1 1 1\n1 1 2\n", ":3: the diagonal"},
         {BANNER "coordinate real symmetric\n2 2 2\n2 1 1\n1 2 1\n",
@@ -95,9 +130,11 @@ static void bad_text_is_refused_with_its_line(void **state)
     for (size_t i = 0; i < COUNT(files); i++) {
         save("a", files[i][0]);
         assert_refused("a", files[i][1]);
+        compress_file("a");
+        assert_refused("z", files[i][1]);
     }
     assert_refused("absent", ": cannot open");
-    assert_refused(folder, ":1: cannot read: Is a directory");
+    assert_refused(".", ":1: cannot read: Is a directory");
 
     assert_int_equal(write_vector("a.mtx.gz", 1, &(double){1}), WEFT_OK);
     struct stat whole;
@@ -113,42 +150,52 @@ static void numbers_round_as_strtod_does(void **state)
     FILE *stream = create("a");
     for (int i = 0; i < NUMBERS; i++) {
         char word[64];
+        const double number = random_double(i % 5 ? 20 : 300) * (i % 7 ? 1 : 1e-25);
         (void)snprintf(word, sizeof word, "%.*Le", i % 22,
-                       random_double(i % 5 ? 20 : 300) * (1 + 0x1p-53L)); /* often near a tie */
+                       (number + (long double)nextafter(number, 0)) / 2); /* near a tie */
         expected[i] = strtod(word, NULL);
         assert_true(fprintf(stream, "%s\n", word) > 0);
     }
     assert_int_equal(fclose(stream), 0);
-    wf_file file = load("a", WF_WHOLE);
-    assert_int_equal(file.matrix.rows, NUMBERS);
-    assert_memory_equal(file.matrix.value, expected, sizeof expected);
+    wf_file file = load(together, "a");
+    const int64_t own = file.matrix.entries;
+    assert_true(file.rows == NUMBERS && wf_ranks_sum(together, own) == NUMBERS);
+    assert_memory_equal(file.matrix.value, expected + wf_ranks_sum_before(together, own),
+                        own * sizeof *expected);
     wf_file_free(&file);
 }
 
-static void a_share_keeps_only_its_rows(void **state)
+/* The first half of the rows is empty, and the file goes by columns. */
+static void ranks_read_equal_parts_and_own_equal_work(void **state)
 {
     (void)state;
-    save("a", BANNER "coordinate pattern symmetric\n3 3 4\n2 1\n1 3\n3 2\n2 2\n");
-    for (int index = 0; index < 3; index++) {
-        wf_file file = load("a", (wf_share){index, 3});
-        assert_int_equal(file.matrix.entries, index == 1 ? 3 : 2);
-        for (int64_t k = 0; k < file.matrix.entries; k++)
-            assert_int_equal(((const int32_t *)file.matrix.row)[k], index);
+    enum {
+        BLOCK = 3,
+        ROWS = 701 * BLOCK,
+        EMPTY = ROWS / 2,
+        COLS = 9,
+        ENTRIES = (ROWS - EMPTY) * COLS
+    };
+    FILE *stream = create("a");
+    assert_true(fprintf(stream, "%s%d %d %d\n", GENERAL, ROWS, COLS, ENTRIES) > 0);
+    for (int k = 0; k < ENTRIES; k++)
+        assert_true(fprintf(stream, "%d %d 1\n", EMPTY + k % (ROWS - EMPTY) + 1,
+                            k / (ROWS - EMPTY) + 1) > 0);
+    assert_int_equal(fclose(stream), 0);
+    compress_file("a");
+    static const char *const paths[] = {"a", "z"};
+    for (size_t i = 0; i < COUNT(paths); i++) {
+        wf_file file = load(together, paths[i]);
+        const int64_t rows = file.matrix.rows, end = file.first_row + rows;
+        const int64_t full = end - (file.first_row > EMPTY ? file.first_row : EMPTY);
+        assert_true(llabs(file.matrix.entries - ENTRIES / together->ranks) < 10);
+        assert_true(llabs(rows + full * COLS - (ROWS + ENTRIES) / together->ranks) < 60);
+        assert_int_equal(file.first_row % BLOCK, 0);
         wf_file_free(&file);
     }
 }
 
-static void a_pipe_cannot_be_shared(void **state)
-{
-    (void)state;
-    wf_file file;
-    wf_failure failure = {0};
-    assert_int_equal(mkfifo("pipe", 0600), 0);
-    assert_false(wf_file_read("pipe", (wf_share){0, 2}, &file, &failure));
-    assert_non_null(strstr(failure.message, "several ranks cannot read a pipe"));
-}
-
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(every_field_and_symmetry_is_read),
@@ -156,8 +203,9 @@ int main(void)
         cmocka_unit_test(long_comments_keep_the_line_count),
         cmocka_unit_test(bad_text_is_refused_with_its_line),
         cmocka_unit_test(numbers_round_as_strtod_does),
-        cmocka_unit_test(a_share_keeps_only_its_rows),
-        cmocka_unit_test(a_pipe_cannot_be_shared),
+        cmocka_unit_test(a_file_may_be_cut_anywhere),
+        cmocka_unit_test(an_overlong_line_is_refused_with_its_number),
+        cmocka_unit_test(ranks_read_equal_parts_and_own_equal_work),
     };
-    return cmocka_run_group_tests(tests, enter_folder, remove_folder);
+    return run_file_tests(argc, argv, tests, COUNT(tests));
 }

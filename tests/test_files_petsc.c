@@ -43,15 +43,12 @@ static void check_petsc_build(int integer_width, int number_width, int parts, bo
     assert_int_equal(fclose(stream), 0);
 
     assert_holds("a", &matrix);
-    for (int shares = 1; shares <= MOST_SHARES; shares++)
-        for (int index = 0; index < shares; index++) {
-            wf_file file = load("a", (wf_share){index, shares});
-            assert_int_equal(file.rhs != NULL, has_rhs);
-            if (has_rhs)
-                assert_memory_equal(file.rhs, rhs + file.first_row * parts,
-                                    sizeof(double) * file.matrix.rows * parts);
-            wf_file_free(&file);
-        }
+    wf_file file = load(together, "a");
+    assert_int_equal(file.rhs != NULL, has_rhs);
+    if (has_rhs)
+        assert_memory_equal(file.rhs, rhs + file.first_row * parts,
+                            sizeof(double) * file.matrix.rows * parts);
+    wf_file_free(&file);
 }
 
 static void files_of_every_petsc_build_are_read(void **state)
@@ -84,7 +81,7 @@ static void complex_floats_need_enough_evidence(void **state)
     for (size_t i = 0; i < COUNT(numbers); i++)
         numbers[i] = random_double(2);
     save_petsc((int[]){PETSC_VEC, 20}, 2, 4, numbers, 40);
-    wf_file file = load("a", WF_WHOLE);
+    wf_file file = load(together, "a");
     assert_int_equal(file.matrix.type, WEFT_COMPLEX_DOUBLE);
     wf_file_free(&file);
 
@@ -136,7 +133,7 @@ static void bad_petsc_files_are_refused(void **state)
 static void shares_are_balanced_by_entries(void **state)
 {
     (void)state;
-    enum { ROWS = 5000, LENGTH = 40, ENTRIES = ROWS / 2 * LENGTH, SHARES = 3 };
+    enum { ROWS = 5010, LENGTH = 40, ENTRIES = ROWS / 2 * LENGTH, BLOCK = 5 };
     static int64_t start[ROWS + 1], column[ENTRIES];
     static double value[ENTRIES];
     for (int64_t row = ROWS / 2; row < ROWS; row++)
@@ -155,21 +152,21 @@ static void shares_are_balanced_by_entries(void **state)
     static const char *const paths[] = {"a", "a.gz"};
     for (size_t i = 0; i < COUNT(paths); i++) {
         assert_int_equal(write_arrays(paths[i], false, &csr), WEFT_OK);
-        for (int index = 0; index < SHARES; index++) {
-            wf_file file = load(paths[i], (wf_share){index, SHARES});
-            const weft_arrays *a = &file.matrix;
-            const int64_t first = start[file.first_row];
-            assert_true(llabs(a->entries + a->rows - (ENTRIES + ROWS) / SHARES) <= LENGTH + 1);
-            assert_int_equal(a->entries, start[file.first_row + a->rows] - first);
-            assert_memory_equal(a->value, value + first, a->entries * sizeof *value);
-            for (int64_t k = 0; k < a->entries; k++)
-                assert_int_equal(((const int32_t *)a->column)[k], column[first + k]);
-            wf_file_free(&file);
-        }
+        wf_file file = load(together, paths[i]);
+        const weft_arrays *a = &file.matrix;
+        const int64_t first = start[file.first_row];
+        assert_true(llabs(a->entries + a->rows - (ENTRIES + ROWS) / together->ranks) <=
+                    30 * (LENGTH + 1));
+        assert_int_equal(file.first_row % BLOCK, 0);
+        assert_int_equal(a->entries, start[file.first_row + a->rows] - first);
+        assert_memory_equal(a->value, value + first, a->entries * sizeof *value);
+        for (int64_t k = 0; k < a->entries; k++)
+            assert_int_equal(((const int32_t *)a->column)[k], column[first + k]);
+        wf_file_free(&file);
     }
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_of_every_petsc_build_are_read),
@@ -179,5 +176,5 @@ int main(void)
         cmocka_unit_test(bad_petsc_files_are_refused),
         cmocka_unit_test(shares_are_balanced_by_entries),
     };
-    return cmocka_run_group_tests(tests, enter_folder, remove_folder);
+    return run_file_tests(argc, argv, tests, COUNT(tests));
 }

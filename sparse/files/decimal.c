@@ -5,12 +5,16 @@
 #include <stdlib.h>
 
 /* A significand of 64 bits holds every integer of 19 digits, and the powers of ten up to 10^27. */
-enum { EXACT_DIGITS = 19, EXACT_POWERS = 28 };
+enum { EXACT_DIGITS = 19, EXACT_POWERS = 28, LEAST_EXPONENT = -336 };
 static const bool has_wide_long_double = LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113;
 static const long double powers_of_ten[EXACT_POWERS] = {
     1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
     1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
     1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
+static const long double coarse_powers[] = {1e-336L, 1e-308L, 1e-280L, 1e-252L, 1e-224L, 1e-196L,
+                                            1e-168L, 1e-140L, 1e-112L, 1e-84L,  1e-56L,  1e-28L,
+                                            1e0L,    1e28L,   1e56L,   1e84L,   1e112L,  1e140L,
+                                            1e168L,  1e196L,  1e224L,  1e252L,  1e280L,  1e308L};
 
 typedef struct {
     uint64_t value;  /* meaningless beyond EXACT_DIGITS */
@@ -47,19 +51,19 @@ char *wf_scan_integer(char *text, int64_t *value)
     return end > first ? end : NULL;
 }
 
-/* run * 10^exponent by one operation on exact operands, several times as fast as strtod. Rounding
- * first to long double and then to double is right unless the first lands halfway between two
- * doubles. False if strtod is needed. */
-static bool scale_exactly(digit_run run, int64_t exponent, double *value)
+/* run * 10^exponent in long double, several times as fast as strtod. Each of the four roundings
+ * errs by at most 2^-64, so the true value lies between the two bounds, and rounds as they do if
+ * they agree. False if strtod is needed. */
+static bool scale_quickly(digit_run run, int64_t exponent, double *value)
 {
-    if (!has_wide_long_double || run.significant > EXACT_DIGITS || exponent <= -EXACT_POWERS ||
-        exponent >= EXACT_POWERS)
+    if (!has_wide_long_double || run.significant > EXACT_DIGITS || exponent < LEAST_EXPONENT ||
+        exponent > DBL_MAX_10_EXP)
         return false;
-    const long double wide = exponent < 0 ? (long double)run.value / powers_of_ten[-exponent]
-                                          : (long double)run.value * powers_of_ten[exponent];
-    *value = (double)wide;
-    const long double mirrored = wide + (wide - *value); /* a double only if `wide` is halfway */
-    return mirrored == wide || mirrored != (double)mirrored;
+    const unsigned steps = (unsigned)(exponent - LEAST_EXPONENT);
+    const long double wide = (long double)run.value * (powers_of_ten[steps % EXACT_POWERS] *
+                                                       coarse_powers[steps / EXACT_POWERS]);
+    *value = (double)(wide * (1 - 0x1p-61L));
+    return *value == (double)(wide * (1 + 0x1p-61L));
 }
 
 char *wf_scan_real(char *text, locale_t c_locale, double *value)
@@ -82,7 +86,7 @@ char *wf_scan_real(char *text, locale_t c_locale, double *value)
         if (*letter == 'd' || *letter == 'D')
             *letter = 'E';
     }
-    if (exponent < INT32_MIN || !scale_exactly(run, exponent - decimals, value))
+    if (exponent < INT32_MIN || !scale_quickly(run, exponent - decimals, value))
         *value = strtod_l(first, NULL, c_locale);
     if (negative)
         *value = -*value;

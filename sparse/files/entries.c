@@ -1,5 +1,7 @@
 #include "entries.h"
 
+#include "ranks.h"
+
 #include <stdlib.h>
 
 bool wf_entries_reserve(wf_entries *entries, int64_t capacity, const wf_input *input)
@@ -16,9 +18,10 @@ bool wf_entries_reserve(wf_entries *entries, int64_t capacity, const wf_input *i
     return resized;
 }
 
-static uint64_t position_key(int32_t row, int32_t column)
+/* The position in the lower triangle, and then a bit for whether the entry is above. */
+static uint64_t pair_key(uint64_t row, uint64_t column)
 {
-    return (uint64_t)row << 32 | (uint64_t)column;
+    return row > column ? row << 32 | column << 1 : column << 32 | row << 1 | 1;
 }
 
 static int compare_keys(const void *left, const void *right)
@@ -27,29 +30,43 @@ static int compare_keys(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-/* A file that stores both (i, j) and (j, i) would have them doubled by mirroring. */
-static bool check_no_pair_repeats(const wf_entries *entries, int64_t above, const wf_input *input)
+/* Brings an entry and its image to one rank. Returns that rank's keys, for free(). */
+static uint64_t *route_pair_keys(weft_context *context, const wf_entries *entries, int64_t rows,
+                                 int64_t *count)
 {
-    uint64_t *images = wf_allocate(input->failure, above, sizeof *images);
-    if (!images)
-        return false;
-    size_t count = 0;
-    for (int64_t k = 0; k < entries->count; k++)
-        if (entries->row[k] < entries->column[k])
-            images[count++] = position_key(entries->column[k], entries->row[k]);
-    qsort(images, count, sizeof *images, compare_keys);
+    uint64_t *keys = wf_allocate(&context->failure, entries->count, sizeof *keys);
+    int64_t *count_to = wf_allocate(&context->failure, context->ranks, sizeof *count_to);
+    if (keys && count_to) {
+        for (int64_t k = 0; k < entries->count; k++) {
+            keys[k] = pair_key(entries->row[k], entries->column[k]);
+            count_to[(int64_t)(keys[k] >> 32) * context->ranks / rows]++;
+        }
+        qsort(keys, (size_t)entries->count, sizeof *keys, compare_keys);
+    }
+    uint64_t *received = wf_ranks_route(context, keys, count_to, sizeof *keys, count);
+    free(count_to);
+    free(keys);
+    return received;
+}
 
+/* A file that stores both (i, j) and (j, i) would have them doubled by mirroring. */
+static bool check_no_pair_repeats(const wf_entries *entries, int64_t rows, const wf_input *input)
+{
+    int64_t count = 0;
+    uint64_t *keys = route_pair_keys(input->context, entries, rows, &count);
+    if (!keys)
+        return false;
+    qsort(keys, (size_t)count, sizeof *keys, compare_keys);
     bool distinct = true;
-    for (int64_t k = 0; k < entries->count && distinct; k++) {
-        const int32_t i = entries->row[k], j = entries->column[k];
-        const uint64_t key = position_key(i, j);
-        if (i > j && bsearch(&key, images, count, sizeof key, compare_keys))
+    for (int64_t k = 1; k < count && distinct; k++) {
+        const int i = (int)(keys[k] >> 32) + 1, j = (int)((uint32_t)keys[k] >> 1) + 1;
+        if ((keys[k - 1] ^ keys[k]) == 1)
             distinct = wf_input_fail(input,
                                      "the banner promises one triangle, but both (%d, %d) and "
                                      "(%d, %d) are stored; drop one, or declare 'general'",
-                                     i + 1, j + 1, j + 1, i + 1);
+                                     i, j, j, i);
     }
-    free(images);
+    free(keys);
     return distinct;
 }
 
@@ -59,49 +76,31 @@ static weft_complex value_of(const wf_entries *entries, int64_t k)
     return (weft_complex){value[0], entries->parts == 2 ? value[1] : 0};
 }
 
-static bool has_image_in(wf_range rows, const wf_entries *entries, int64_t k)
-{
-    return entries->row[k] != entries->column[k] && wf_range_has(rows, entries->column[k]);
-}
-
-/* Keeps the order, and with it the rounding of repeated entries' sums. */
-static void keep_only(wf_range rows, wf_entries *entries)
-{
-    const int64_t count = entries->count;
-    entries->count = 0;
-    for (int64_t k = 0; k < count; k++)
-        if (wf_range_has(rows, entries->row[k]))
-            wf_entries_append(entries, entries->row[k], entries->column[k], value_of(entries, k));
-}
-
-bool wf_entries_mirror(wf_entries *entries, wf_symmetry symmetry, wf_range rows,
+bool wf_entries_mirror(wf_entries *entries, wf_symmetry symmetry, int64_t rows,
                        const wf_input *input)
 {
     if (symmetry == WF_GENERAL)
         return true;
     const int64_t stored = entries->count;
-    int64_t above = 0, below = 0, images = 0, foreign = 0;
+    int64_t above = 0, below = 0;
     for (int64_t k = 0; k < stored; k++) {
         above += entries->row[k] < entries->column[k];
         below += entries->row[k] > entries->column[k];
-        images += has_image_in(rows, entries, k);
-        foreign += !wf_range_has(rows, entries->row[k]);
     }
-    if (above > 0 && below > 0 && !check_no_pair_repeats(entries, above, input))
+    if (wf_ranks_sum(input->context, above) > 0 && wf_ranks_sum(input->context, below) > 0 &&
+        !check_no_pair_repeats(entries, rows, input))
         return false;
-    if (!wf_entries_reserve(entries, stored + images, input))
+    if (!wf_entries_reserve(entries, stored + above + below, input))
         return false;
 
     const double real_sign = symmetry == WF_SKEW_SYMMETRIC ? -1 : 1;
     const double imaginary_sign = symmetry == WF_SYMMETRIC ? 1 : -1;
     for (int64_t k = 0; k < stored; k++) {
         const weft_complex value = value_of(entries, k);
-        if (has_image_in(rows, entries, k))
+        if (entries->row[k] != entries->column[k])
             wf_entries_append(entries, entries->column[k], entries->row[k],
                               (weft_complex){real_sign * value.re, imaginary_sign * value.im});
     }
-    if (foreign > 0)
-        keep_only(rows, entries);
     return true;
 }
 

@@ -27,9 +27,9 @@ static inline void wf_entries_append(wf_entries *entries, int64_t row, int64_t c
         entries->value[2 * k + 1] = value.im;
 }
 
-/* Turns the stored entries that have their row or their column in `rows` into all entries of those
- * rows. Fails if the list has both an entry and its mirror image. */
-bool wf_entries_mirror(wf_entries *entries, wf_symmetry symmetry, wf_range rows,
+/* Collective. Appends the mirror images of the stored entries of a matrix of `rows`. Fails if the
+ * ranks' lists have both an entry and its image. */
+bool wf_entries_mirror(wf_entries *entries, wf_symmetry symmetry, int64_t rows,
                        const wf_input *input);
 
 /* Hands the arrays over as a COO matrix. */

@@ -3,6 +3,7 @@
 
 #include "market.h"
 #include "petsc.h"
+#include "ranks.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -14,24 +15,31 @@ static bool is_stream(const char *path)
     return stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode);
 }
 
-bool wf_file_read(const char *path, wf_share share, wf_file *file, wf_failure *failure)
+static void read_share(weft_context *context, const char *path, wf_file *file)
 {
-    *file = (wf_file){0};
-    if (share.count > 1 && is_stream(path))
-        return wf_fail(failure, WEFT_BAD_FILE,
-                       "%s: several ranks cannot read a pipe or a device; save it as a file", path);
     wf_input input;
-    if (!wf_input_open(&input, path, failure))
-        return false;
-
+    if (!wf_input_open(&input, context, path))
+        return;
     /* PETSc's class numbers start with a zero byte, and no text does. */
     const bool is_binary = wf_input_peek(&input) == 0;
-    const bool read =
-        is_binary ? wf_petsc_read(&input, share, file) : wf_market_read(&input, share, file);
+    const int64_t facts[] = {is_binary, input.size};
+    if (wf_check_ranks_alike(context, path, facts, sizeof facts))
+        (is_binary ? wf_petsc_read : wf_market_read)(&input, file);
     wf_input_close(&input);
-    if (!read)
-        wf_file_free(file);
-    return read;
+}
+
+bool wf_file_read(weft_context *context, const char *path, wf_file *file)
+{
+    *file = (wf_file){0};
+    if (context->ranks > 1 && is_stream(path))
+        wf_fail(&context->failure, WEFT_BAD_FILE,
+                "%s: several ranks cannot read a pipe or a device; save it as a file", path);
+    else
+        read_share(context, path, file);
+    if (wf_agree(context))
+        return true;
+    wf_file_free(file);
+    return false;
 }
 
 void wf_file_free(wf_file *file)

@@ -1,7 +1,6 @@
 /* Reads Matrix Market and PETSc binary files into host memory. */
 #pragma once
 
-#include "failure.h"
 #include "share.h"
 
 /* A share of what a file holds. A lone vector is a matrix of one column. */
@@ -11,13 +10,13 @@ typedef struct {
 
     /* As a rank gives them to weft_matrix_create_csr or _coo: host arrays, 0-based, of WEFT_DOUBLE
      * or WEFT_COMPLEX_DOUBLE values. Symmetric storage is expanded. Entries may be unsorted or
-     * repeated; only those of a file that does not state its size lie in other shares' rows. */
+     * repeated, and those of COO may lie in any rank's rows. */
     weft_arrays matrix;
     bool is_csr; /* else COO */
     double *rhs; /* NULL, or `matrix.rows` values of the matrix's type */
 } wf_file;
 
-/* A fault in an entry may show only to the share that keeps it. On failure there is nothing to
- * free, and the message names the file and the place in it. */
-bool wf_file_read(const char *path, wf_share share, wf_file *file, wf_failure *failure);
+/* Collective. On failure there is nothing to free, and the message names the file and the place in
+ * it. */
+bool wf_file_read(weft_context *context, const char *path, wf_file *file);
 void wf_file_free(wf_file *file);

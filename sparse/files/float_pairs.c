@@ -1,6 +1,7 @@
 #include "float_pairs.h"
 
-#include <stdbool.h>
+#include "ranks.h"
+
 #include <stdlib.h>
 
 enum {
@@ -40,6 +41,26 @@ void wf_pair_evidence_add(wf_pair_evidence *evidence, uint64_t bits)
     evidence->first[evidence->samples] = first;
     evidence->second[evidence->samples++] = second;
     evidence->score += score_halves(first, second);
+}
+
+/* All ranks weigh at once. The first to find a new sample is right, and those after it try again
+ * from what it found. */
+void wf_pair_evidence_collect(wf_pair_evidence *evidence, weft_context *context,
+                              void (*weigh)(wf_pair_evidence *evidence, const void *values),
+                              const void *values)
+{
+    wf_pair_evidence *all = wf_allocate(&context->failure, context->ranks, sizeof *all);
+    for (int next = 0; next < context->ranks && evidence->samples < WF_PAIR_SAMPLES; next++) {
+        wf_pair_evidence own = *evidence;
+        if (context->rank >= next)
+            weigh(&own, values);
+        if (!wf_ranks_gather(context, &own, sizeof own, all))
+            break;
+        while (next + 1 < context->ranks && all[next].samples == evidence->samples)
+            next++;
+        *evidence = all[next];
+    }
+    free(all);
 }
 
 wf_pair_verdict wf_pair_evidence_verdict(const wf_pair_evidence *evidence)

@@ -5,7 +5,7 @@
  * far the commoner, so only strong evidence counts against them. */
 #pragma once
 
-#include <stdint.h>
+#include "context.h"
 
 enum { WF_PAIR_SAMPLES = 32 };
 
@@ -20,4 +20,11 @@ typedef enum { WF_DOUBLES, WF_DOUBTFUL, WF_FLOAT_PAIRS } wf_pair_verdict;
 
 /* `bits` are those of one value, read as a double. */
 void wf_pair_evidence_add(wf_pair_evidence *evidence, uint64_t bits);
+
+/* Collective. Adds the values of all ranks, with the result that one would get from them in order.
+ * `weigh` adds this rank's `values`, and may be called several times. */
+void wf_pair_evidence_collect(wf_pair_evidence *evidence, weft_context *context,
+                              void (*weigh)(wf_pair_evidence *evidence, const void *values),
+                              const void *values);
+
 wf_pair_verdict wf_pair_evidence_verdict(const wf_pair_evidence *evidence);

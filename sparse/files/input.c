@@ -1,12 +1,14 @@
 #include "input.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { ZLIB_BUFFER_SIZE = 1 << 17, FIRST_CAPACITY = 1 << 12, LARGEST_READ = 1 << 24 };
 
@@ -32,13 +34,23 @@ bool wf_input_fail(const wf_input *input, const char *format, ...)
     return fail_in_place(input, WEFT_BAD_FILE, cause);
 }
 
-bool wf_input_open(wf_input *input, const char *path, wf_failure *failure)
+bool wf_input_open(wf_input *input, weft_context *context, const char *path)
 {
-    *input = (wf_input){.path = path, .stream = gzopen(path, "rbe"), .failure = failure};
-    if (!input->stream)
+    *input = (wf_input){.path = path, .context = context, .failure = &context->failure};
+    input->descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (input->descriptor < 0)
         return errno == ENOMEM ? fail_for_memory(input)
                                : wf_input_fail(input, "cannot open: %s", strerror(errno));
+    input->stream = gzdopen(input->descriptor, "rb");
+    if (!input->stream) {
+        close(input->descriptor);
+        return fail_for_memory(input);
+    }
     gzbuffer(input->stream, ZLIB_BUFFER_SIZE);
+    struct stat status;
+    if (fstat(input->descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
+        gzdirect(input->stream))
+        input->size = status.st_size;
     return true;
 }
 
@@ -47,14 +59,34 @@ void wf_input_close(wf_input *input)
     gzclose(input->stream);
 }
 
+wf_input wf_input_part(const wf_input *whole, wf_range bytes, wf_failure *failure)
+{
+    return (wf_input){
+        .path = whole->path, .descriptor = whole->descriptor, .left = bytes, .failure = failure};
+}
+
 int wf_input_peek(wf_input *input)
 {
     const int byte = gzgetc(input->stream);
     return byte < 0 ? -1 : gzungetc(byte, input->stream);
 }
 
+static int64_t read_part(wf_input *part, void *bytes, int64_t size)
+{
+    wf_range *left = &part->left;
+    const int64_t count = TEMP_FAILURE_RETRY(pread(
+        part->descriptor, bytes, (size_t)(size < left->count ? size : left->count), left->first));
+    if (count < 0)
+        wf_input_fail(part, "cannot read: %s", strerror(errno));
+    else
+        *left = (wf_range){left->first + count, left->count - count};
+    return count;
+}
+
 int64_t wf_input_read(wf_input *input, void *bytes, int64_t size)
 {
+    if (!input->stream)
+        return read_part(input, bytes, size);
     const int count =
         gzread(input->stream, bytes, size < LARGEST_READ ? (unsigned)size : LARGEST_READ);
     if (count > 0)
@@ -66,8 +98,8 @@ int64_t wf_input_read(wf_input *input, void *bytes, int64_t size)
         return 0;
     if (error == Z_MEM_ERROR)
         fail_for_memory(input);
-    else if (error == Z_ERRNO) /* zlib has kept "PATH: cause" */
-        wf_input_fail(input, "cannot read%s", message + strlen(input->path));
+    else if (error == Z_ERRNO) /* zlib has kept "<fd:N>: cause" */
+        wf_input_fail(input, "cannot read%s", strstr(message, ": "));
     else
         wf_input_fail(input, "the gzip data are %s",
                       error == Z_BUF_ERROR ? "cut short" : "damaged");
@@ -119,14 +151,13 @@ bool wf_input_seek(wf_input *input, int64_t position)
 
 int64_t wf_input_position(const wf_input *input)
 {
-    return gztell(input->stream);
+    return input->stream ? gztell(input->stream) : input->left.first;
 }
 
 bool wf_input_measure_rest(wf_input *input, int64_t *size)
 {
-    struct stat status;
-    if (gzdirect(input->stream) && stat(input->path, &status) == 0) {
-        *size = status.st_size - wf_input_position(input);
+    if (input->size > 0) {
+        *size = input->size - wf_input_position(input);
         return true;
     }
     char discarded[BUFSIZ];

@@ -1,7 +1,6 @@
 /* A file being read, gzipped or not, and the failures that name a place in it. */
 #pragma once
 
-#include "failure.h"
 #include "share.h"
 
 #include <zlib.h>
@@ -12,12 +11,20 @@
 typedef struct {
     const char *path;
     int64_t line; /* that failures are blamed on, from 1; 0 in a binary file */
-    gzFile stream;
+    int64_t size; /* of a regular file that is not gzipped; else 0 */
+    int descriptor;
+    gzFile stream; /* NULL in a part */
+    wf_range left; /* of a part */
+    weft_context *context;
     wf_failure *failure;
 } wf_input;
 
-bool wf_input_open(wf_input *input, const char *path, wf_failure *failure);
+bool wf_input_open(wf_input *input, weft_context *context, const char *path);
 void wf_input_close(wf_input *input);
+
+/* Some `bytes` of a file that has a `size`, for wf_input_read and wf_input_position alone. Threads
+ * may read parts at the same time. A part is not closed. */
+wf_input wf_input_part(const wf_input *whole, wf_range bytes, wf_failure *failure);
 
 /* The next byte, left unread; -1 at the end or if it cannot be read. */
 int wf_input_peek(wf_input *input);

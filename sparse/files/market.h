@@ -3,8 +3,8 @@
 
 #include "entries.h"
 #include "files.h"
+#include "sections.h"
 #include "text.h"
-#include "writer.h"
 
 typedef enum {
     WF_COORDINATE,  /* each entry gives its position */
@@ -25,9 +25,19 @@ typedef struct {
 /* Reads from the start of `text`, and leaves it on the first entry. */
 bool wf_market_read_header(wf_text *text, wf_market_header *header);
 
-/* After a failure too, `file` holds what is to be freed. */
-bool wf_market_read(wf_input *input, wf_share share, wf_file *file);
+/* Appends entries, of which the file's number `*next` is at the cursor, until `entries` is full or
+ * the text ends. Counts `*next` on. */
+bool wf_market_read_entries(wf_text *text, const wf_market_header *header, int64_t *next,
+                            wf_entries *entries);
 
-void wf_market_write_header(wf_writer *writer);
-void wf_market_write_records(wf_writer *writer, wf_section section, const void *records,
-                             int64_t count);
+/* Fails if a file that ends after `seen` entries has too few. */
+bool wf_market_check_end(const wf_input *input, const wf_market_header *header, int64_t seen);
+
+/* Collective. Reads this rank's bytes of a file that has a `size`, on all its lanes. */
+bool wf_market_read_pieces(const wf_input *input, const wf_market_header *header,
+                           wf_entries *entries);
+
+/* Collective. After a failure too, `file` holds what is to be freed. */
+bool wf_market_read(wf_input *input, wf_file *file);
+
+wf_sections wf_market_sections(const weft_context *context, const wf_content *content);

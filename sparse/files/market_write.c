@@ -1,42 +1,49 @@
 #include "market.h"
 
-#include <inttypes.h>
+#include "scalar_type.h"
+#include "values.h"
 
-void wf_market_write_header(wf_writer *writer)
+#include <inttypes.h>
+#include <stdio.h>
+
+static int put_header(wf_section *section, char *bytes)
 {
-    const wf_outline *outline = &writer->outline;
-    wf_output *output = &writer->output;
-    wf_output_print(output, "%%%%MatrixMarket matrix %s %s general\n",
-                    outline->is_vector ? "array" : "coordinate",
-                    outline->is_complex ? "complex" : "real");
-    if (outline->is_vector)
-        wf_output_print(output, "%" PRId64 " 1\n", outline->rows);
-    else
-        wf_output_print(output, "%" PRId64 " %" PRId64 " %" PRId64 "\n", outline->rows,
-                        outline->cols, outline->entries);
+    const wf_content *all = section->content;
+    const char *field = wf_is_complex(all->own.type) ? "complex" : "real";
+    if (all->is_vector)
+        return snprintf(bytes, WF_LONGEST_RECORD,
+                        "%%%%MatrixMarket matrix array %s general\n%" PRId64 " 1\n", field,
+                        all->rows);
+    return snprintf(bytes, WF_LONGEST_RECORD,
+                    "%%%%MatrixMarket matrix coordinate %s general\n%" PRId64 " %" PRId64
+                    " %" PRId64 "\n",
+                    field, all->rows, all->cols, all->entries);
 }
 
 /* Floats get 17 digits too, so that they read back exactly as doubles. */
-static void write_value(wf_writer *writer, weft_complex value)
+static int put_value(wf_section *section, char *bytes)
 {
-    if (writer->outline.is_complex)
-        wf_output_print(&writer->output, "%.17g %.17g\n", value.re, value.im);
-    else
-        wf_output_print(&writer->output, "%.17g\n", value.re);
+    const weft_arrays *own = &section->content->own;
+    const weft_complex value = wf_value_at(own->type, own->value, section->next);
+    if (wf_is_complex(own->type))
+        return snprintf(bytes, WF_LONGEST_RECORD / 2, "%.17g %.17g\n", value.re, value.im);
+    return snprintf(bytes, WF_LONGEST_RECORD / 2, "%.17g\n", value.re);
 }
 
-static void write_entry(wf_writer *writer, wf_entry entry)
+static int put_entry(wf_section *section, char *bytes)
 {
-    wf_output_print(&writer->output, "%" PRId64 " %" PRId64 " ", entry.row + 1, entry.column + 1);
-    write_value(writer, entry.value);
+    const wf_content *content = section->content;
+    const int64_t *start = content->own.row, *column = content->own.column;
+    while (start[section->row + 1] <= section->next)
+        section->row++;
+    const int size = snprintf(bytes, WF_LONGEST_RECORD / 2, "%" PRId64 " %" PRId64 " ",
+                              content->first_row + section->row + 1, column[section->next] + 1);
+    return size + put_value(section, bytes + size);
 }
 
-void wf_market_write_records(wf_writer *writer, wf_section section, const void *records,
-                             int64_t count)
+wf_sections wf_market_sections(const weft_context *context, const wf_content *content)
 {
-    for (int64_t k = 0; k < count; k++)
-        if (section == WF_ENTRIES)
-            write_entry(writer, ((const wf_entry *)records)[k]);
-        else
-            write_value(writer, ((const weft_complex *)records)[k]);
+    return (wf_sections){
+        {{.put = put_header, .records = context->rank == 0},
+         {.put = content->is_vector ? put_value : put_entry, .records = content->own.entries}}};
 }

@@ -2,16 +2,17 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <inttypes.h>
 #include <limits.h>
-#include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/random.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
-enum { ZLIB_BUFFER_SIZE = 1 << 17, MOST_LINKS = 40, PERMISSION_BITS = 0777, NEW_FILE_MODE = 0666 };
+enum { MOST_LINKS = 40, PERMISSION_BITS = 0777, NEW_FILE_MODE = 0666 };
 
 /* The static functions that can fail leave the cause in errno. */
 
@@ -39,26 +40,31 @@ static char *follow_links(const char *path)
     return current;
 }
 
-/* Not mkstemp, whose file would lack the permissions that the umask grants. */
+/* For free(). */
+static char *name_temporary(wf_output *output)
+{
+    char name[64];
+    (void)snprintf(name, sizeof name, ".weft-%" PRIx64 ".tmp", (uint64_t)output->token);
+    output->target = follow_links(output->path);
+    return output->target ? beside(output->target, name) : NULL;
+}
+
+/* Not mkstemp, whose file would lack the permissions that the umask grants, and whose name is too
+ * short to prove that another node sees the same file. */
 static int create_temporary(wf_output *output)
 {
-    static atomic_uint serial;
-    output->target = follow_links(output->path);
-    while (output->target) {
-        char name[64];
-        (void)snprintf(name, sizeof name, ".weft-%ld-%u.tmp", (long)getpid(), serial++);
-        char *path = beside(output->target, name);
-        const int descriptor =
-            path ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE) : -1;
-        if (descriptor >= 0) {
-            output->temporary = path;
-            return descriptor;
-        }
+    uint64_t bits = 0;
+    if (getentropy(&bits, sizeof bits) != 0)
+        return -1;
+    output->token = (int64_t)(bits >> 1 | 1);
+    char *path = name_temporary(output);
+    const int descriptor =
+        path ? open(path, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, NEW_FILE_MODE) : -1;
+    if (descriptor >= 0)
+        output->temporary = path;
+    else
         free(path);
-        if (errno != EEXIST)
-            break;
-    }
-    return -1;
+    return descriptor;
 }
 
 static bool is_open_as(const struct stat *file, int descriptor)
@@ -88,88 +94,102 @@ static int open_descriptor(wf_output *output)
     return descriptor;
 }
 
-/* zlib closes the descriptor that it is given, so it gets a copy: ours must outlive it
- * for fsync. */
-static bool open_stream(wf_output *output, bool compressed)
+static void fail_by_errno(const wf_output *output, weft_status status)
 {
-    const int copy = fcntl(output->descriptor, F_DUPFD_CLOEXEC, 0);
-    if (copy < 0)
-        return false;
-    output->stream = gzdopen(copy, compressed ? "wb" : "wbT");
-    if (!output->stream) {
-        close(copy);
-        return false;
-    }
-    gzbuffer(output->stream, ZLIB_BUFFER_SIZE);
-    output->c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0);
-    return output->c_locale != (locale_t)0;
+    wf_fail(output->failure, errno == ENOMEM ? WEFT_OUT_OF_MEMORY : status, "%s: cannot write: %s",
+            output->path, strerror(errno));
 }
 
-static void note(wf_output *output, bool succeeded)
+static void check(const wf_output *output, bool succeeded)
 {
-    if (!succeeded && output->error == 0)
-        output->error = errno ? errno : EIO;
+    if (!succeeded)
+        fail_by_errno(output, WEFT_SYSTEM_FAILURE);
 }
 
-bool wf_output_open(wf_output *output, const char *path, bool compressed, wf_failure *failure)
+static bool is_sound(const wf_output *output)
 {
-    *output = (wf_output){.path = path, .failure = failure};
+    return output->failure->status == WEFT_OK;
+}
+
+wf_output wf_output_for(const char *path, wf_failure *failure)
+{
+    return (wf_output){.path = path, .descriptor = -1, .failure = failure};
+}
+
+void wf_output_create(wf_output *output)
+{
     output->descriptor = open_descriptor(output);
-    note(output, output->descriptor >= 0 && open_stream(output, compressed));
-    return output->error == 0 || wf_output_close(output);
-}
-
-void wf_output_write(wf_output *output, const void *bytes, int size)
-{
-    if (output->error == 0)
-        note(output, gzwrite(output->stream, bytes, (unsigned)size) == size);
-}
-
-void wf_output_print(wf_output *output, const char *format, ...)
-{
-    if (output->error != 0)
-        return;
-    const locale_t callers_locale = uselocale(output->c_locale);
-    va_list arguments;
-    va_start(arguments, format);
-    note(output, gzvprintf(output->stream, format, arguments) > 0);
-    va_end(arguments);
-    uselocale(callers_locale);
-}
-
-static weft_status status_of(const wf_output *output)
-{
-    const int error = output->error;
-    if (error == ENOMEM)
-        return WEFT_OUT_OF_MEMORY;
-    const bool disk_failed = error == ENOSPC || error == EDQUOT || error == EIO;
-    return output->descriptor >= 0 || disk_failed ? WEFT_SYSTEM_FAILURE : WEFT_BAD_FILE;
-}
-
-bool wf_output_check(const wf_output *output)
-{
-    return output->error == 0 || wf_fail(output->failure, status_of(output), "%s: cannot write: %s",
-                                         output->path, strerror(output->error));
-}
-
-bool wf_output_close(wf_output *output)
-{
-    if (output->failure->status != WEFT_OK) /* the content may be incomplete */
-        output->error = ECANCELED;
-    if (output->stream)
-        note(output, gzclose(output->stream) == Z_OK);
-    if (output->temporary && output->error == 0) /* EINVAL: the file system cannot sync */
-        note(output, fsync(output->descriptor) == 0 || errno == EINVAL);
     if (output->descriptor >= 0)
-        note(output, close(output->descriptor) == 0);
-    if (output->temporary && output->error == 0)
-        note(output, rename(output->temporary, output->target) == 0);
-    if (output->temporary && output->error != 0)
-        unlink(output->temporary);
+        return;
+    const bool disk_failed = errno == ENOSPC || errno == EDQUOT || errno == EIO;
+    fail_by_errno(output, disk_failed ? WEFT_SYSTEM_FAILURE : WEFT_BAD_FILE);
+}
 
-    if (output->c_locale)
-        freelocale(output->c_locale);
+void wf_output_join(wf_output *output, int64_t token)
+{
+    output->token = token;
+    char *path = name_temporary(output);
+    output->descriptor = path ? open(path, O_WRONLY | O_CLOEXEC) : -1;
+    free(path);
+}
+
+/* Clients of NFS, and of others that are not listed, may write back a whole cached page over the
+ * bytes that another node has put in it. */
+bool wf_output_is_shareable(const wf_output *output)
+{
+    enum {
+        EXT4 = 0xEF53,
+        XFS = 0x58465342,
+        ZFS = 0x2FC12FC1,
+        TMPFS = 0x01021994,
+        OVERLAYFS = 0x794C7630,
+        LUSTRE = 0x0BD00BD0,
+        GPFS = 0x47504653,
+        BEEGFS = 0x19830326,
+        CEPH = 0x00C36400
+    };
+    static const long coherent[] = {EXT4, XFS, ZFS, TMPFS, OVERLAYFS, LUSTRE, GPFS, BEEGFS, CEPH};
+    struct statfs system;
+    if (output->descriptor < 0 || fstatfs(output->descriptor, &system) != 0)
+        return false;
+    for (size_t i = 0; i < sizeof coherent / sizeof *coherent; i++)
+        if (system.f_type == coherent[i])
+            return true;
+    return false;
+}
+
+void wf_output_seek(wf_output *output, int64_t position)
+{
+    if (is_sound(output))
+        check(output, lseek(output->descriptor, position, SEEK_SET) == position);
+}
+
+void wf_output_write(wf_output *output, const char *bytes, int64_t size)
+{
+    for (int64_t done = 0; done < size && is_sound(output);) {
+        const int64_t count = write(output->descriptor, bytes + done, (size_t)(size - done));
+        if (count >= 0)
+            done += count;
+        else
+            check(output, errno == EINTR);
+    }
+}
+
+void wf_output_close(wf_output *output)
+{
+    if (output->descriptor < 0)
+        return;
+    if (output->token != 0 && is_sound(output)) /* EINVAL: the file system cannot sync */
+        check(output, fsync(output->descriptor) == 0 || errno == EINVAL);
+    check(output, close(output->descriptor) == 0);
+}
+
+void wf_output_settle(wf_output *output)
+{
+    if (output->temporary && is_sound(output))
+        check(output, rename(output->temporary, output->target) == 0);
+    if (output->temporary && !is_sound(output))
+        unlink(output->temporary);
     free(output->temporary);
     free(output->target);
-    return wf_output_check(output);
 }

@@ -1,33 +1,33 @@
-/* A file being written, which takes the place of an existing one only once it is complete. */
+/* A file being written, which takes the place of an existing one only once it is complete. One
+ * process creates it, and others may join in. Once `failure` holds one, nothing more is written. */
 #pragma once
 
 #include "failure.h"
 
-#include <locale.h>
-#include <zlib.h>
-
 typedef struct {
     const char *path;
+    int descriptor;  /* or -1 */
+    int64_t token;   /* random, and in the temporary's name; 0 for a device or a pipe */
     char *target;    /* `path` with its links followed */
-    char *temporary; /* beside the target; NULL when writing straight to a device or a pipe */
-    int descriptor;
-    gzFile stream;
-    locale_t c_locale;
-    int error; /* the errno of the first write that failed; later ones do nothing */
+    char *temporary; /* beside the target; NULL unless this process has created it */
     wf_failure *failure;
 } wf_output;
 
-/* After a failure there is nothing to close. */
-bool wf_output_open(wf_output *output, const char *path, bool compressed, wf_failure *failure);
+/* An output that is not open yet. */
+wf_output wf_output_for(const char *path, wf_failure *failure);
 
-void wf_output_write(wf_output *output, const void *bytes, int size);
+void wf_output_create(wf_output *output);
 
-/* Prints a short text, as in the "C" locale. */
-__attribute__((format(printf, 2, 3))) void wf_output_print(wf_output *output, const char *format,
-                                                           ...);
+/* Opens the temporary that another process has created. It is no failure if it cannot be found. */
+void wf_output_join(wf_output *output, int64_t token);
 
-/* Fails if any write has. */
-bool wf_output_check(const wf_output *output);
+/* Whether it is open, on a file system where several nodes may safely write to one file. */
+bool wf_output_is_shareable(const wf_output *output);
 
-/* Puts the file in place, unless a write has failed or `failure` holds some other failure. */
-bool wf_output_close(wf_output *output);
+void wf_output_seek(wf_output *output, int64_t position);
+void wf_output_write(wf_output *output, const char *bytes, int64_t size);
+
+/* Every output ends with both. The first waits for the disk. The second puts the file in place, or
+ * removes it if `failure` holds one by then, whatever its origin. */
+void wf_output_close(wf_output *output);
+void wf_output_settle(wf_output *output);

@@ -10,7 +10,7 @@
 
 #include "files.h"
 #include "remainder.h"
-#include "writer.h"
+#include "sections.h"
 
 #include <endian.h>
 #include <string.h>
@@ -34,8 +34,9 @@ static inline int64_t wf_petsc_integer(const unsigned char *bytes, int width)
 typedef struct {
     const wf_remainder *bytes;
     int integer_width;
-    int64_t values;     /* of the first object */
-    int64_t rhs_length; /* that makes the next Vec a right-hand side; -1 if none does */
+    int64_t values;                /* of the first object */
+    int64_t rhs_length;            /* that makes the next Vec a right-hand side; -1 if none does */
+    wf_range own_values, own_rows; /* of this rank */
 } wf_petsc_tail;
 
 typedef struct {
@@ -43,14 +44,12 @@ typedef struct {
     int64_t rhs_offset;    /* of its values in the tail, or 0 if there is none */
 } wf_petsc_scalars;
 
-/* Deduces the type of the values, and finds the right-hand side. */
+/* Collective. Deduces the type of the values, and finds the right-hand side. */
 bool wf_petsc_deduce_scalars(const wf_petsc_tail *tail, const wf_input *input,
                              wf_petsc_scalars *scalars);
 
-/* After a failure too, `file` holds what is to be freed. */
-bool wf_petsc_read(wf_input *input, wf_share share, wf_file *file);
+/* Collective. After a failure too, `file` holds what is to be freed. */
+bool wf_petsc_read(wf_input *input, wf_file *file);
 
-void wf_petsc_write_header(wf_writer *writer);
-void wf_petsc_write_records(wf_writer *writer, wf_section section, const void *records,
-                            int64_t count);
-void wf_petsc_write_trailer(wf_writer *writer);
+/* Collective. */
+wf_sections wf_petsc_sections(weft_context *context, const wf_content *content);

@@ -1,5 +1,7 @@
 #include "petsc.h"
 
+#include "scalar_type.h"
+
 #include <inttypes.h>
 #include <math.h>
 
@@ -7,7 +9,6 @@ enum { LENGTHS_AT_ONCE = 1 << 11 };
 
 typedef struct {
     wf_input *input;
-    wf_share share;
     int integer_width;
     bool is_vec;
     int64_t entries;     /* of all shares */
@@ -79,11 +80,6 @@ static bool read_header(reader *r)
 
 /* ---- The pattern ---- */
 
-static int index_size(const weft_arrays *a)
-{
-    return a->index_type == WEFT_INT64 ? sizeof(int64_t) : sizeof(int32_t);
-}
-
 static void set_index(const weft_arrays *a, void *indices, int64_t k, int64_t value)
 {
     const int32_t narrow = (int32_t)value;
@@ -94,10 +90,11 @@ static void set_index(const weft_arrays *a, void *indices, int64_t k, int64_t va
 }
 
 /* The shares get equal numbers of entries plus rows, so that empty rows are spread too. This is
- * where share `index` begins on that scale. */
-static double boundary(const reader *r, int index)
+ * where that of `rank` begins on that scale. */
+static double boundary(const reader *r, int rank)
 {
-    return ((double)r->entries + (double)r->file->rows) * index / r->share.count;
+    const int ranks = r->input->context->ranks;
+    return rank < ranks ? ((double)r->entries + (double)r->file->rows) * rank / ranks : INFINITY;
 }
 
 /* Records that the share's rows end at its last entry. */
@@ -107,7 +104,7 @@ static bool append_row_start(const reader *r, int64_t *capacity)
     void *start = (void *)a->row;
     if (a->rows == *capacity) {
         *capacity = wf_next_capacity(*capacity, r->file->rows + 1);
-        if (!wf_input_resize(r->input, &start, *capacity, index_size(a)))
+        if (!wf_input_resize(r->input, &start, *capacity, wf_index_size(a)))
             return false;
         a->row = start;
     }
@@ -119,9 +116,10 @@ static bool append_row_start(const reader *r, int64_t *capacity)
 static bool read_row_starts(reader *r)
 {
     wf_file *file = r->file;
-    const double begin = boundary(r, r->share.index);
-    const double end =
-        r->share.index + 1 < r->share.count ? boundary(r, r->share.index + 1) : INFINITY;
+    const weft_context *context = r->input->context;
+    const double begin = boundary(r, context->rank), end = boundary(r, context->rank + 1);
+    enum { BEFORE, WITHIN, AFTER };
+    int side = BEFORE; /* of the share; it changes only between blocks */
     unsigned char lengths[LENGTHS_AT_ONCE * sizeof(int64_t)];
     int64_t total = 0, capacity = 0;
     if (!append_row_start(r, &capacity))
@@ -137,11 +135,14 @@ static bool read_row_starts(reader *r)
             return wf_input_fail(r->input, "row %" PRId64 " cannot have %" PRId64 " entries", row,
                                  length);
         const double place = (double)total + (double)row;
+        const int wanted = (place >= begin) + (place >= end);
+        if (wanted != side && wf_share_boundary(context, row, file->rows) == row)
+            side = wanted;
         total += length;
-        if (place < begin) {
+        if (side == BEFORE) {
             file->first_row++;
             r->first_entry = total;
-        } else if (place < end) {
+        } else if (side == WITHIN) {
             file->matrix.rows++;
             file->matrix.entries += length;
             if (!append_row_start(r, &capacity))
@@ -188,7 +189,7 @@ static bool read_columns(const reader *r)
     weft_arrays *a = &r->file->matrix;
     void *columns = NULL;
     const bool read = read_stored_columns(r, &columns) && decode_columns(r, columns) &&
-                      wf_input_resize(r->input, &columns, a->entries, index_size(a));
+                      wf_input_resize(r->input, &columns, a->entries, wf_index_size(a));
     a->column = columns;
     return read;
 }
@@ -196,7 +197,7 @@ static bool read_columns(const reader *r)
 static void choose_dense_rows(reader *r)
 {
     weft_arrays *a = &r->file->matrix;
-    const wf_range rows = wf_share_evenly(r->share, r->file->rows);
+    const wf_range rows = wf_share_evenly(r->input->context, r->file->rows);
     r->file->first_row = rows.first;
     r->first_entry = rows.first * a->cols;
     a->rows = rows.count;
@@ -270,17 +271,19 @@ static bool read_rhs(const reader *r, const wf_remainder *rest, const wf_petsc_s
 
 static bool read_tail(const reader *r, wf_remainder *rest)
 {
+    weft_arrays *a = &r->file->matrix;
+    const wf_range own = {r->first_entry, a->entries};
     const wf_petsc_tail tail = {.bytes = rest,
                                 .integer_width = r->integer_width,
                                 .values = r->entries,
-                                .rhs_length = r->is_vec ? -1 : r->file->rows};
+                                .rhs_length = r->is_vec ? -1 : r->file->rows,
+                                .own_values = own,
+                                .own_rows = {r->file->first_row, a->rows}};
     wf_petsc_scalars scalars;
     if (!wf_petsc_deduce_scalars(&tail, r->input, &scalars) ||
         (scalars.rhs_offset > 0 && !read_rhs(r, rest, &scalars)))
         return false;
 
-    weft_arrays *a = &r->file->matrix;
-    const wf_range own = {r->first_entry, a->entries};
     double *values = wf_remainder_take(rest, bytes_of(&scalars, 0, own),
                                        own.count * scalars.parts * (int64_t)sizeof *values);
     a->value = values;
@@ -292,15 +295,18 @@ static bool read_values(const reader *r)
 {
     wf_remainder rest;
     const bool read =
-        wf_remainder_open(&rest, r->input, r->share.count == 1) && read_tail(r, &rest);
+        wf_remainder_open(&rest, r->input, r->input->context->ranks == 1) && read_tail(r, &rest);
     wf_remainder_close(&rest);
     return read;
 }
 
-bool wf_petsc_read(wf_input *input, wf_share share, wf_file *file)
+bool wf_petsc_read(wf_input *input, wf_file *file)
 {
-    reader r = {.input = input, .share = share, .file = file};
+    reader r = {.input = input, .file = file};
     if (!read_header(&r))
+        return false;
+    const int64_t facts[] = {file->rows, file->matrix.cols, file->is_csr, r.entries};
+    if (!wf_check_ranks_alike(input->context, input->path, facts, sizeof facts))
         return false;
     if (file->is_csr)
         return read_row_starts(&r) && read_columns(&r) && read_values(&r);

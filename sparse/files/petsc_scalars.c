@@ -87,28 +87,40 @@ static bool find_layout(const wf_petsc_tail *tail, const wf_input *input, layout
                          tail->bytes->size, tail->values);
 }
 
-static void weigh_values(wf_pair_evidence *evidence, const wf_petsc_tail *tail, int64_t offset,
-                         int64_t count)
+/* Eight-byte values, counted from `offset` in the tail. */
+typedef struct {
+    const wf_petsc_tail *tail;
+    int64_t offset;
+    wf_range own;
+} stored_values;
+
+static void weigh_values(wf_pair_evidence *evidence, const void *values)
 {
+    const stored_values *stored = values;
+    const int64_t offset = stored->offset + 8 * stored->own.first, count = stored->own.count;
     unsigned char bytes[8 * VALUES_AT_ONCE];
     for (int64_t done = 0; done < count && evidence->samples < WF_PAIR_SAMPLES;
          done += VALUES_AT_ONCE) {
         const int64_t batch = count - done < VALUES_AT_ONCE ? count - done : VALUES_AT_ONCE;
-        if (!wf_remainder_copy(tail->bytes, (wf_range){offset + 8 * done, 8 * batch}, bytes))
+        if (!wf_remainder_copy(stored->tail->bytes, (wf_range){offset + 8 * done, 8 * batch},
+                               bytes))
             return;
         for (int64_t k = 0; k < batch; k++)
             wf_pair_evidence_add(evidence, (uint64_t)wf_petsc_integer(bytes + 8 * k, 8));
     }
 }
 
-static wf_pair_verdict judge_eight_byte_values(const wf_petsc_tail *tail, const layout *found)
+static wf_pair_verdict judge_eight_byte_values(weft_context *context, const wf_petsc_tail *tail,
+                                               const layout *found)
 {
     if (found->marked_as_doubles)
         return WF_DOUBLES;
     wf_pair_evidence evidence = {0};
-    weigh_values(&evidence, tail, 0, tail->values);
+    wf_pair_evidence_collect(&evidence, context, weigh_values,
+                             &(stored_values){tail, 0, tail->own_values});
     if (found->rhs_offset > 0)
-        weigh_values(&evidence, tail, found->rhs_offset, tail->rhs_length);
+        wf_pair_evidence_collect(&evidence, context, weigh_values,
+                                 &(stored_values){tail, found->rhs_offset, tail->own_rows});
     return wf_pair_evidence_verdict(&evidence);
 }
 
@@ -118,9 +130,12 @@ bool wf_petsc_deduce_scalars(const wf_petsc_tail *tail, const wf_input *input,
     layout found;
     if (!find_layout(tail, input, &found))
         return false;
+    const int64_t facts[] = {found.width, found.rhs_offset, found.marked_as_doubles};
+    if (!wf_check_ranks_alike(input->context, input->path, facts, sizeof facts))
+        return false;
     bool is_complex = found.width == 16;
     if (found.width == 8) {
-        const wf_pair_verdict verdict = judge_eight_byte_values(tail, &found);
+        const wf_pair_verdict verdict = judge_eight_byte_values(input->context, tail, &found);
         if (verdict == WF_DOUBTFUL)
             return wf_input_fail(input, "the type of the values is ambiguous: they may be real "
                                         "doubles or complex floats; save it as Matrix Market");

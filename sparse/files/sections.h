@@ -1,33 +1,30 @@
-/* After its header, a file is a few sections, each a list of records that covers all rows in
- * order. Those who hold the rows can therefore supply each section in turn, a piece at a time. */
+/* A file to be written is a few sections. Each is a list of records to which every rank, in order,
+ * adds those of its rows. */
 #pragma once
 
-#include <weft/weft.h>
+#include "context.h"
 
-typedef enum {
-    WF_NO_SECTION,
-    WF_ROW_LENGTHS, /* an int64_t for each row */
-    WF_COLUMNS,     /* an int64_t for each entry */
-    WF_VALUES,      /* a weft_complex for each entry */
-    WF_ENTRIES      /* a wf_entry for each entry */
+enum { WF_MOST_SECTIONS = 5, WF_LONGEST_RECORD = 128 /* bytes */ };
+
+/* A matrix or a vector, as one rank sees it. */
+typedef struct {
+    bool is_vector;
+    int64_t rows, cols, entries; /* over all ranks */
+    int64_t first_row;
+    weft_arrays own; /* host CSR: sorted, with 0-based 64-bit indices; a vector needs only
+                        `entries`, `value` and `type` */
+} wf_content;
+
+/* A place in this rank's records of a section. */
+typedef struct wf_section {
+    /* Puts record `next` at `bytes`, in the "C" locale if it is text, and returns its size. */
+    int (*put)(struct wf_section *section, char *bytes);
+    int64_t records;
+    const wf_content *content;
+    int64_t next, row; /* `row` is for `put` to remember its place */
 } wf_section;
 
+/* Ended by one with no `put`. */
 typedef struct {
-    int64_t row, column; /* from 0 */
-    weft_complex value;
-} wf_entry;
-
-/* A place in the records of some consecutive rows. It starts with `row` and `next` at 0. */
-typedef struct {
-    wf_section section;
-    const weft_arrays *csr; /* in host memory, sorted, with 0-based 64-bit indices; a vector needs
-                               only `entries`, `value` and `type` */
-    int64_t first_row;
-    int64_t row, next;
-} wf_section_cursor;
-
-int wf_section_record_size(wf_section section);
-int64_t wf_section_length(wf_section section, const weft_arrays *csr);
-
-/* Makes the next `count` records. */
-void wf_section_take(wf_section_cursor *cursor, int64_t count, void *records);
+    wf_section of[WF_MOST_SECTIONS + 1];
+} wf_sections;

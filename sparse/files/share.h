@@ -1,27 +1,27 @@
-/* One of several readers, each of which keeps a part of the same matrix. */
+/* The share of a matrix that each rank takes. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
-
-typedef struct {
-    int index, count;
-} wf_share;
-
-#define WF_WHOLE ((wf_share){0, 1})
+#include "context.h"
 
 typedef struct {
     int64_t first, count;
 } wf_range;
 
-/* The ranges of all shares follow each other, and cover 0 to `size`, which is below 2^32. */
-static inline wf_range wf_share_evenly(wf_share share, int64_t size)
-{
-    const int64_t first = size * share.index / share.count;
-    return (wf_range){first, size * (share.index + 1) / share.count - first};
-}
+/* Part `index` of `parts` that follow each other, cover 0 to `size`, and differ by at most 1. */
+wf_range wf_even_part(int64_t size, int64_t index, int64_t parts);
 
-static inline bool wf_range_has(wf_range range, int64_t index)
-{
-    return index >= range.first && index - range.first < range.count;
-}
+/* The row near `wanted` at which a share of `rows` may begin without cutting a block. */
+int64_t wf_share_boundary(const weft_context *context, int64_t wanted, int64_t rows);
+
+/* This rank's rows, when all get about as many. */
+wf_range wf_share_evenly(const weft_context *context, int64_t rows);
+
+/* Collective. This rank's rows, when all get about as many entries plus rows. Each rank gives the
+ * `row` of some `entries`, which may be anyone's. */
+wf_range wf_share_by_entries(weft_context *context, int64_t rows, const int32_t *row,
+                             int64_t entries);
+
+/* Collective. Fails unless all ranks have found the same `facts` under `name`, which may mean
+ * another file on another node. Ranks that took different paths would wait for each other for
+ * ever. */
+bool wf_check_ranks_alike(weft_context *context, const char *name, const void *facts, int bytes);

@@ -3,6 +3,7 @@
 #include "decimal.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -79,6 +80,8 @@ static bool refill(wf_text *text)
             text->lines_end = text->data_end;
         }
     }
+    text->has_returns =
+        memchr(text->buffer, '\r', (size_t)(text->lines_end - text->buffer)) != NULL;
     move_past_blanks(text, text->buffer);
     return true;
 }
@@ -91,13 +94,16 @@ static bool starts_with(const wf_text *text, const char *bytes)
 bool wf_text_open(wf_text *text, wf_input *input)
 {
     static const char byte_order_mark[] = "\xEF\xBB\xBF";
-    input->line = 1;
+    const bool starts_file = wf_input_position(input) == 0;
+    input->line++;
     *text = (wf_text){.input = input, .c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
     if (!text->c_locale)
         return wf_fail(input->failure, WEFT_OUT_OF_MEMORY, "%s: out of host memory", input->path);
     text->buffer = text->lines_end = text->data_end = wf_allocate(input->failure, BUFFER_SIZE, 1);
     if (!text->buffer || !refill(text))
         return false;
+    if (!starts_file)
+        return true;
     if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF"))
         return wf_input_fail(input, "the text is UTF-16; save it as ASCII or UTF-8");
     if (starts_with(text, byte_order_mark))
@@ -112,11 +118,19 @@ void wf_text_close(wf_text *text)
     free(text->buffer);
 }
 
-bool wf_text_next_line(wf_text *text)
+static char *end_of_line(const wf_text *text)
 {
     char *at = text->cursor;
+    if (*at != '\n' && !text->has_returns)
+        return rawmemchr(at, '\n');
     while (!ends_line(*at))
         at++;
+    return at;
+}
+
+bool wf_text_next_line(wf_text *text)
+{
+    char *at = end_of_line(text);
     at += at[0] == '\r' && at + 1 < text->lines_end && at[1] == '\n' ? 2 : 1;
     text->input->line++;
     if (at < text->lines_end)
@@ -134,6 +148,35 @@ bool wf_text_next_record(wf_text *text)
         if (!wf_text_next_line(text))
             return false;
     } while (!text->at_end && wf_text_line_is_done(text));
+    return true;
+}
+
+bool wf_text_skip_records(wf_text *text, int64_t most, int64_t *skipped)
+{
+    *skipped = 0;
+    if (!text->at_end && wf_text_line_is_done(text) && !wf_text_next_record(text))
+        return false;
+    while (*skipped < most && !text->at_end) {
+        ++*skipped;
+        if (!wf_text_next_record(text))
+            return false;
+    }
+    return true;
+}
+
+bool wf_text_find_line_start(const wf_input *input, int64_t *position)
+{
+    while (*position > 0 && *position < input->size) {
+        char bytes[BUFSIZ];
+        wf_input ahead =
+            wf_input_part(input, (wf_range){*position - 1, sizeof bytes}, input->failure);
+        const int64_t count = wf_input_read(&ahead, bytes, sizeof bytes);
+        if (count < 2)
+            return wf_input_fail(&ahead, "the file changed while it was being read");
+        for (const char *at = bytes; at + 1 < bytes + count; at++, ++*position)
+            if (at[0] == '\n' || (at[0] == '\r' && at[1] != '\n'))
+                return true;
+    }
     return true;
 }
 

@@ -11,10 +11,11 @@ typedef struct {
     wf_input *input;
     locale_t c_locale;
     char *buffer;
-    char *cursor;    /* in the current line, which lies whole in the buffer; never at a blank */
-    char *lines_end; /* of the whole lines */
-    char *data_end;  /* of the part of a line that follows them */
-    bool at_end;     /* no line is left */
+    char *cursor;     /* in the current line, which lies whole in the buffer; never at a blank */
+    char *lines_end;  /* of the whole lines */
+    char *data_end;   /* of the part of a line that follows them */
+    bool has_returns; /* some of the whole lines have a CR */
+    bool at_end;      /* no line is left */
 } wf_text;
 
 /* A piece of the current line, to be printed with "%.*s". */
@@ -23,7 +24,7 @@ typedef struct {
     const char *start;
 } wf_word;
 
-/* Starts on the first line. Call wf_text_close after a failure too. */
+/* Starts on the next line of `input`. Call wf_text_close after a failure too. */
 bool wf_text_open(wf_text *text, wf_input *input);
 void wf_text_close(wf_text *text);
 
@@ -31,6 +32,14 @@ void wf_text_close(wf_text *text);
  * succeed, and set `at_end`. */
 bool wf_text_next_line(wf_text *text);
 bool wf_text_next_record(wf_text *text);
+
+/* From the start of a line, passes `most` records or all that are left, counting them in
+ * `*skipped`, and stops at the next. */
+bool wf_text_skip_records(wf_text *text, int64_t most, int64_t *skipped);
+
+/* Moves `*position` on to the start of a line, unless it is at one, or to the end of a file that
+ * has a `size`. */
+bool wf_text_find_line_start(const wf_input *input, int64_t *position);
 
 /* Whether the line has nothing left but perhaps a comment. */
 bool wf_text_line_is_done(const wf_text *text);
