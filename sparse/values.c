@@ -50,7 +50,7 @@ static wf_array *reach(weft_matrix *matrix, const char *value, weft_memory memor
     weft_context *context = matrix->context;
     const wf_entry_order *order = &matrix->order;
     const int64_t size = wf_size_of(matrix->type);
-    const void *piece[WF_MAX_LANES];
+    const void *piece[WF_MAX_LANES] = {0};
     FOR_LANES (lane, context)
         piece[lane] = value ? value + order->first.of[lane] * size : NULL;
     const bool is_in_place = !context->on_gpu || (memory == WEFT_DEVICE && context->lanes == 1);

@@ -151,11 +151,11 @@ bool wf_diagonals_refill(const weft_matrix *matrix)
                   WF_GIVEN_ROWS(matrix), .longest = storage->longest, .stored = &diagonals->stored,
                   .diagonal = diagonals->diagonal, .survey = diagonals->survey,
                   .value = storage->exact.main);
-    WF_RECORD(
-        context->direct, refill_diagonals, variant, &matrix->rows.count, WF_GIVEN_ROWS(matrix),
-        .longest = storage->longest, .stored = &diagonals->stored, .count = &diagonals->count,
-        .stride = &diagonals->stride, .diagonal = diagonals->diagonal, .survey = diagonals->survey,
-        .value = storage->exact.main, .mask = diagonals->mask, .is_broken = diagonals->is_broken);
+    WF_RECORD(context->direct, refill_diagonals, variant, &matrix->rows.count,
+              WF_GIVEN_ROWS(matrix), .longest = storage->longest, .stored = &diagonals->stored,
+              .count = &diagonals->count, .stride = &diagonals->stride,
+              .diagonal = diagonals->diagonal, .value = storage->exact.main,
+              .mask = diagonals->mask, .is_broken = diagonals->is_broken);
 
     int is_broken[WF_MAX_LANES] = {0}, any = 0;
     if (diagonals->is_broken)

@@ -21,22 +21,29 @@ KERNEL main_row main_row_of(int64_t row, const int64_t *restrict start,
     return found;
 }
 
-/* The row's value in own column j, or 0. Full rows have it at `guess`. */
-KERNEL scalar value_at(main_row row, int64_t j, int guess, const int32_t *restrict column,
+/* The row's value in own column j, or 0. The search starts at `*place`, a guess, and leaves there
+ * the number of entries before that column. */
+KERNEL scalar value_at(main_row row, int64_t j, int *place, const int32_t *restrict column,
                        const scalar *restrict value)
 {
     column += row.first;
-    if (guess < row.length && column[guess] == j)
-        return value[row.first + guess];
-    int low = 0, high = row.length;
-    while (low < high) {
-        const int middle = (low + high) / 2;
-        if (column[middle] < j)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < row.length && column[low] == j ? value[row.first + low] : (scalar)0;
+    int at = *place < 0 ? 0 : *place < row.length ? *place : row.length;
+    while (at < row.length && column[at] < j)
+        at++;
+    while (at > 0 && column[at - 1] >= j)
+        at--;
+    *place = at;
+    return at < row.length && column[at] == j ? value[row.first + at] : (scalar)0;
+}
+
+/* The value in row j and column i, which faces the entry at `place` in row i. */
+KERNEL scalar value_facing(int64_t i, int64_t j, int place, const int64_t *restrict start,
+                           const int32_t *restrict column, const scalar *restrict value,
+                           int64_t own, int longest)
+{
+    const main_row row = main_row_of(j, start, column, own, longest);
+    int guess = row.length - 1 - place;
+    return i < own ? value_at(row, i, &guess, column, value) : (scalar)0;
 }
 
 /* Item k is a diagonal. A constant one takes the value of its witness. */
@@ -48,8 +55,9 @@ KERNEL void refill_constants(item_work k, const int64_t *start, const int32_t *c
     if (k < stored)
         return;
     const int64_t witness = survey[diagonal[k].surveyed].witness;
+    int place = 0;
     value[diagonal[k].start] = value_at(main_row_of(witness, start, column, own, longest),
-                                        witness + diagonal[k].offset, 0, column, given);
+                                        witness + diagonal[k].offset, &place, column, given);
 }
 
 /* Follows refill_constants. Raises `is_broken` if row i departs from a constant or a lender. */
@@ -57,17 +65,20 @@ KERNEL void refill_diagonals(item_work i, const int64_t *restrict start,
                              const int32_t *restrict column, const scalar *restrict given,
                              int64_t own, int longest, int64_t stored, int64_t count,
                              int64_t stride, const wf_diagonal *restrict diagonal,
-                             const wf_diagonal_survey *restrict survey, scalar *restrict value,
-                             uint8_t *restrict mask, int *restrict is_broken)
+                             scalar *restrict value, uint8_t *restrict mask,
+                             int *restrict is_broken)
 {
     const main_row row = main_row_of(i, start, column, own, longest);
     bool departs = false;
-    int present = 0;
+    int present = 0, rising = -1, falling = row.length / 2; /* borrowed offsets fall, others rise */
     for (int k = 0; k < count; k++) {
         const wf_diagonal it = diagonal[k];
         const int64_t j = i + it.offset;
         const bool is_inside = j >= 0 && j < own;
-        const scalar a = is_inside ? value_at(row, j, it.surveyed, column, given) : (scalar)0;
+        int place = it.borrowed ? falling - 1 : rising + 1;
+        const scalar a = is_inside ? value_at(row, j, &place, column, given) : (scalar)0;
+        falling = it.borrowed ? place : falling;
+        rising = it.borrowed ? rising : place;
         if (k >= stored) {
             const int constant = k - (int)stored, bit = constant % WF_MASK_BITS;
             departs |= !is_zero(a) && a != value[it.start];
@@ -77,9 +88,7 @@ KERNEL void refill_diagonals(item_work i, const int64_t *restrict start,
         } else if (!it.borrowed) {
             value[it.start + i] = a;
         } else if (is_inside) {
-            const scalar lent = i < own ? value_at(main_row_of(j, start, column, own, longest), i,
-                                                   survey[it.surveyed].opposite, column, given)
-                                        : (scalar)0;
+            const scalar lent = value_facing(i, j, place, start, column, given, own, longest);
             departs |= a != (it.conjugated ? (scalar)conjugate((wide)lent) : lent);
         }
     }
