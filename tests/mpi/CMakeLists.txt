@@ -39,3 +39,11 @@ foreach(ranks RANGE 1 4)
     endforeach()
   endif()
 endforeach()
+
+# This one sees the layers, so it cannot share libweft.
+add_executable(test_ranks_prepare test_ranks_prepare.c shares.c team.c)
+target_link_libraries(test_ranks_prepare PRIVATE weft_test_support weft_internal)
+foreach(ranks 1 3)
+  add_ranks_test(test_ranks_prepare ${ranks} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
+                 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_ranks_prepare> ${MPIEXEC_POSTFLAGS})
+endforeach()
