@@ -89,6 +89,10 @@ provide_dependencies() {
     if ! command -v mpicc >/dev/null || ! command -v mpiexec >/dev/null; then
         packages+=(libopenmpi-dev openmpi-bin)
     fi
+    # Debian's PT-Scotch is built for Debian's MPI, and any other needs its own.
+    if [[ $(command -v mpicc || echo /usr/bin/mpicc) =~ ^(/usr)?/bin/ ]]; then
+        packages+=(libptscotch-dev)
+    fi
     # A ROCm installed by other means is left alone.
     if [[ $flavour == hip && $(command -v hipcc || echo /usr/bin/hipcc) =~ ^(/usr)?/bin/ ]]; then
         packages+=(hipcc libamdhip64-dev rocm-device-libs librocprim-dev)

@@ -7,7 +7,8 @@ add_library(weft_tasks OBJECT ${sources})
 target_include_directories(weft_tasks PUBLIC . ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(weft_tasks PRIVATE WF_VERSION="${PROJECT_VERSION}")
 target_link_libraries(weft_tasks PUBLIC weft_kernels
-                      PRIVATE weft_gpu_runtime PkgConfig::StarPU PkgConfig::hwloc MPI::MPI_C Threads::Threads m)
+                      PRIVATE weft_gpu_runtime weft_scotch PkgConfig::StarPU PkgConfig::hwloc
+                              MPI::MPI_C Threads::Threads m)
 
 if(StarPU_HAS_OPENCL) # machine_files.c must count its devices
   find_package(OpenCL REQUIRED)

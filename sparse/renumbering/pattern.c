@@ -2,6 +2,15 @@
 
 #include <stdlib.h>
 
+wf_pattern wf_pattern_create(int64_t rows, int64_t entries, wf_failure *failure)
+{
+    wf_pattern pattern = {rows, wf_allocate(failure, rows + 1, sizeof *pattern.start),
+                          wf_allocate(failure, entries, sizeof *pattern.column)};
+    if (!pattern.start || !pattern.column)
+        wf_pattern_destroy(&pattern);
+    return pattern;
+}
+
 static bool is_edge(int64_t n, int64_t row, int32_t column)
 {
     return column != row && column < n;

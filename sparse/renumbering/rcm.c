@@ -2,15 +2,11 @@
  * 5, 1979). */
 #include "rcm.h"
 
-#include "pattern.h"
+#include "keys.h"
 
 #include <stdlib.h>
 
-enum {
-    MOST_SEARCHES = 5, /* of one component, which keeps the time linear */
-    SHORT_LIST = 32,
-    PREFETCH_DISTANCE = 8
-};
+enum { MOST_SEARCHES = 5 }; /* of one component, which keeps the time linear */
 
 typedef struct {
     wf_pattern graph;
@@ -29,27 +25,6 @@ static uint64_t key_of(const wf_pattern *graph, int32_t row)
     return (uint64_t)(graph->start[row + 1] - graph->start[row]) << 32 | (uint32_t)row;
 }
 
-static int compare_keys(const void *a, const void *b)
-{
-    const uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
-}
-
-static void sort_keys(uint64_t *key, int64_t count)
-{
-    if (count > SHORT_LIST) {
-        qsort(key, (size_t)count, sizeof *key, compare_keys);
-        return;
-    }
-    for (int64_t i = 1; i < count; i++) {
-        const uint64_t moved = key[i];
-        int64_t place = i;
-        for (; place > 0 && key[place - 1] > moved; place--)
-            key[place] = key[place - 1];
-        key[place] = moved;
-    }
-}
-
 /* Lists the neighbours that are new, by rising degree, and returns their number. */
 static int64_t reach_neighbours(const searcher *state, int32_t row, int32_t *list)
 {
@@ -60,7 +35,7 @@ static int64_t reach_neighbours(const searcher *state, int32_t row, int32_t *lis
             state->is_reached[graph->column[j]] = true;
             state->key[count++] = key_of(graph, graph->column[j]);
         }
-    sort_keys(state->key, count);
+    wf_sort_keys(state->key, count);
     for (int64_t i = 0; i < count; i++)
         list[i] = (int32_t)(state->key[i] & INT32_MAX);
     return count;
@@ -68,7 +43,6 @@ static int64_t reach_neighbours(const searcher *state, int32_t row, int32_t *lis
 
 static levels search(const searcher *state, int32_t root, int32_t *order)
 {
-    const wf_pattern *graph = &state->graph;
     levels found = {.rows = 1};
     order[0] = root;
     state->is_reached[root] = true;
@@ -78,8 +52,7 @@ static levels search(const searcher *state, int32_t root, int32_t *order)
             found.last = i;
             level_end = found.rows;
         }
-        if (i + PREFETCH_DISTANCE < found.rows)
-            __builtin_prefetch(graph->column + graph->start[order[i + PREFETCH_DISTANCE]]);
+        wf_prefetch_rows(&state->graph, order, i, found.rows);
         found.rows += reach_neighbours(state, order[i], order + found.rows);
     }
     return found;
@@ -118,14 +91,12 @@ static void reverse(int32_t *order, int64_t count)
     }
 }
 
-bool wf_reverse_cuthill_mckee(int64_t n, const int64_t *start, const int32_t *column,
-                              int32_t *order, wf_failure *failure)
+bool wf_order_symmetric(const wf_pattern *graph, int32_t *order, wf_failure *failure)
 {
-    searcher state = {.graph = wf_symmetrise(n, start, column, failure)};
-    state.is_reached = wf_allocate(failure, n, sizeof *state.is_reached);
-    state.key = wf_allocate(failure, n, sizeof *state.key);
-    const bool has_memory = state.graph.start && state.is_reached && state.key;
-    for (int64_t row = 0, done = 0; has_memory && done < n; row++)
+    const searcher state = {*graph, wf_allocate(failure, graph->rows, sizeof(bool)),
+                            wf_allocate(failure, graph->rows, sizeof(uint64_t))};
+    const bool has_memory = state.is_reached && state.key;
+    for (int64_t row = 0, done = 0; has_memory && done < graph->rows; row++)
         if (!state.is_reached[row]) {
             const int64_t size = order_component(&state, (int32_t)row, order + done);
             reverse(order + done, size);
@@ -133,6 +104,14 @@ bool wf_reverse_cuthill_mckee(int64_t n, const int64_t *start, const int32_t *co
         }
     free(state.key);
     free(state.is_reached);
-    wf_pattern_destroy(&state.graph);
     return has_memory;
+}
+
+bool wf_reverse_cuthill_mckee(int64_t n, const int64_t *start, const int32_t *column,
+                              int32_t *order, wf_failure *failure)
+{
+    wf_pattern graph = wf_symmetrise(n, start, column, failure);
+    const bool is_ordered = graph.start && wf_order_symmetric(&graph, order, failure);
+    wf_pattern_destroy(&graph);
+    return is_ordered;
 }

@@ -7,6 +7,10 @@ foreach(subject cli context failures files matrix solver)
   set_target_properties(test_ranks_${subject} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 endforeach()
 
+# This one sees the layers, and so cannot share libweft.
+add_executable(test_ranks_partition test_ranks_partition.c shares.c team.c)
+target_link_libraries(test_ranks_partition PRIVATE weft_test_support weft_internal)
+
 # Lets Open MPI run in a container, and with more ranks than cores. Other MPIs ignore these.
 set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
                 OMPI_MCA_rmaps_base_oversubscribe=1 OMPI_MCA_mpi_yield_when_idle=1
@@ -27,7 +31,7 @@ set(thread_level_4 multiple)
 
 foreach(ranks RANGE 1 4)
   set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
-  foreach(subject context failures files matrix solver)
+  foreach(subject context failures files matrix partition solver)
     add_ranks_test(test_ranks_${subject} ${ranks} ${launcher} $<TARGET_FILE:test_ranks_${subject}>
                    ${MPIEXEC_POSTFLAGS} ${thread_level_${ranks}})
   endforeach()

@@ -1,0 +1,31 @@
+/* Which rank owns which rows, and messages on the host to their owners. All calls are collective,
+ * and return memory for free(), or NULL on failure. */
+#pragma once
+
+#include "layout.h"
+
+/* Where each rank's rows start, and where the last one's end. */
+int64_t *wf_directory_create(weft_context *context, int64_t own_rows);
+
+/* Sends record i, of `size` bytes, to rank[i]. They arrive in the order of their senders, and each
+ * sender's in the order given. */
+void *wf_dispatch(weft_context *context, const void *records, const int32_t *rank, int64_t count,
+                  int size, int64_t *received);
+
+typedef struct {
+    int32_t row, value;
+} wf_note;
+
+/* The same, with each note going to the owner of its row, and arriving with the owner's own number
+ * for that. */
+wf_note *wf_tell_owners(weft_context *context, const int64_t *directory, const wf_note *notes,
+                        int64_t count, int64_t *received);
+
+/* Replaces each of the `rows` by its element in its owner's `table`. */
+void wf_look_up(weft_context *context, const int64_t *directory, const int32_t *table,
+                int32_t *rows, int64_t count);
+
+/* The inverse of a permutation, of which this rank has the `count` elements from `first` on. The
+ * result has an element for each of the rank's rows in the directory. */
+int32_t *wf_invert(weft_context *context, const int64_t *directory, const int32_t *permutation,
+                   int64_t first, int64_t count);
