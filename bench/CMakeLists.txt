@@ -10,6 +10,7 @@ function(weft_add_benchmark name)
   target_link_libraries(weft-bench-${name} PRIVATE weft_bench_common)
 endfunction()
 
+weft_add_benchmark(overlap main.c)
 weft_add_benchmark(problem main.c irregular.c random.c)
 
 if(WEFT_GPU STREQUAL nvidia AND TARGET CUDA::cusparse AND TARGET CUDA::cublas)

@@ -10,6 +10,7 @@ endfunction()
 
 weft_add_example(first_solve)
 weft_add_example(many_right_hand_sides)
+weft_add_example(overlap)
 weft_add_example(two_gpus)
 weft_add_example(distributed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS})
 

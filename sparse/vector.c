@@ -1,5 +1,7 @@
 #include "vector.h"
 
+#include "queue.h"
+
 #include <stdlib.h>
 
 weft_status weft_vector_create(weft_context *context, weft_type type, int64_t size,
@@ -18,7 +20,7 @@ weft_status weft_vector_create(weft_context *context, weft_type type, int64_t si
     weft_vector *made = wf_allocate(&context->failure, 1, sizeof *made);
     if (made)
         *made = (weft_vector){wf_context_retain(context), type, layout,
-                              wf_array_zeros(context, &layout.count, wf_size_of(type))};
+                              wf_array_zeros(context, &layout.count, wf_size_of(type)), 0};
     const weft_status status = wf_finish_together(context);
     if (status == WEFT_OK)
         *vector = made;
@@ -68,14 +70,51 @@ weft_status weft_vector_get(weft_vector *vector, void *values, weft_memory memor
     return wf_finish(vector->context);
 }
 
+bool wf_vector_can_move(weft_vector *vector, const char *name, const weft_context *root,
+                        wf_failure *failure)
+{
+    if (!vector)
+        return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is NULL", name);
+    if (vector->context->root != root)
+        return wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s belongs to another context", name);
+    return wf_settle(vector->context, failure);
+}
+
+wf_vector_move wf_vector_depart(weft_vector *vector, weft_context *to, int64_t turn)
+{
+    const wf_vector_move move = {vector, vector->context, to,
+                                 vector->context == to ? 0 : vector->turn};
+    vector->context = wf_context_retain(to);
+    vector->turn = turn;
+    return move;
+}
+
+void wf_vector_arrive(const wf_vector_move *move)
+{
+    wf_queue_await(move->from, move->after);
+    wf_array_hand_over(move->vector->values, move->to);
+}
+
+/* A request has brought its vectors, whose `context` may already name that of a later one. */
+bool wf_vector_bring(weft_vector *vector, const char *name, weft_context *context)
+{
+    if (vector && (wf_is_in_job() || vector->context == context))
+        return true;
+    if (!wf_vector_can_move(vector, name, context->root, &context->failure) || !vector)
+        return false;
+    const wf_vector_move move = wf_vector_depart(vector, context, 0);
+    wf_vector_arrive(&move);
+    weft_context_destroy(move.from);
+    return true;
+}
+
 static int64_t end_of(const wf_layout *layout, int lane)
 {
     return layout->first.of[lane] + layout->count.of[lane];
 }
 
-static void move_to(weft_vector *vector, const wf_layout *layout)
+static void resplit(weft_context *context, weft_vector *vector, const wf_layout *layout)
 {
-    weft_context *context = vector->context;
     const wf_layout *old = &vector->layout;
     wf_transfer transfers[2 * WF_MAX_LANES];
     int count = 0, from = 0, to = 0;
@@ -102,10 +141,9 @@ static void move_to(weft_vector *vector, const wf_layout *layout)
     vector->layout = *layout;
 }
 
-static void refuse_size(const weft_vector *vector, const char *name, const wf_layout *wanted)
+static void refuse_size(weft_context *context, const char *name, const wf_layout *has,
+                        const wf_layout *wanted)
 {
-    weft_context *context = vector->context;
-    const wf_layout *has = &vector->layout;
     if (has->size != wanted->size)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "vector %s has %lld values; the matrix needs %lld", name, (long long)has->size,
@@ -119,19 +157,17 @@ static void refuse_size(const weft_vector *vector, const char *name, const wf_la
 wf_array *wf_vector_adopt(weft_vector *vector, const char *name, weft_context *context,
                           weft_type type, const wf_layout *layout)
 {
-    wf_failure *failure = &context->failure;
-    if (!vector)
-        wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is NULL", name);
-    else if (vector->context != context)
-        wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s belongs to another context", name);
-    else if (vector->type != type)
-        wf_fail(failure, WEFT_BAD_ARGUMENT, "vector %s is not of the matrix's type", name);
+    if (!wf_vector_bring(vector, name, context))
+        return NULL;
+    if (vector->type != type)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "vector %s is not of the matrix's type",
+                name);
     else if (vector->layout.local != layout->local || vector->layout.size != layout->size ||
              vector->layout.first.of[0] != layout->first.of[0])
-        refuse_size(vector, name, layout);
+        refuse_size(context, name, &vector->layout, layout);
     else if (!wf_layout_equal(context, &vector->layout, layout))
-        move_to(vector, layout);
-    return vector && !wf_failed(context) ? vector->values : NULL;
+        resplit(context, vector, layout);
+    return wf_failed(context) ? NULL : vector->values;
 }
 
 wf_measure wf_measure_of(weft_context *context, weft_type type, const wf_extent *count,

@@ -6,11 +6,29 @@
 #include "scalar_type.h"
 
 struct weft_vector {
-    weft_context *context;
+    weft_context *context; /* the sibling of its last use, though that be a request yet to run, */
     weft_type type;
     wf_layout layout;
     wf_array *values;
+    int64_t turn; /* which has this turn in the sibling's queue */
 };
+
+/* A vector goes to a sibling in two steps: it departs on the caller's thread, and arrives on the
+ * one that is to use it, once earlier requests are done with it. */
+typedef struct {
+    weft_vector *vector;
+    weft_context *from, *to; /* `from` is for weft_context_destroy, after the arrival */
+    int64_t after;           /* a turn of `from` */
+} wf_vector_move;
+
+/* Checks that the argument called `name` belongs to `root`, and makes it ready to depart. */
+bool wf_vector_can_move(weft_vector *vector, const char *name, const weft_context *root,
+                        wf_failure *failure);
+wf_vector_move wf_vector_depart(weft_vector *vector, weft_context *to, int64_t turn);
+void wf_vector_arrive(const wf_vector_move *move);
+
+/* Brings a vector to the context of a blocking call; returns whether it could. */
+bool wf_vector_bring(weft_vector *vector, const char *name, weft_context *context);
 
 /* Checks that the argument called `name` fits a matrix's context, type and layout, and moves its
  * values between lanes if it is split in another way. Returns the values, or NULL on failure. */

@@ -5,6 +5,7 @@
 #include "graph.h"
 #include "trace.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -47,7 +48,7 @@ static void allocate_on_cpu(weft_context *context, int lane, size_t bytes, piece
     const size_t stagger = is_large ? (size_t)(context->allocations++ % 31) * (PAGE + LINE) : 0;
     /* The system would promise more than it has, and then kill the process for using it. */
     const bool fits =
-        !is_large || (double)context->bytes + (double)bytes <=
+        !is_large || (double)context->root->bytes + (double)bytes <=
                          (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     if (!fits ||
         posix_memalign(&made->allocation, is_large ? HUGE_PAGE : LINE, bytes + stagger) != 0) {
@@ -61,6 +62,14 @@ static void allocate_on_cpu(weft_context *context, int lane, size_t bytes, piece
         wf_workers_bind_memory(lane, made->allocation, bytes);
     }
     made->memory = (char *)made->allocation + stagger;
+}
+
+static void count_bytes(weft_context *root, int64_t more)
+{
+    const int64_t bytes = atomic_fetch_add(&root->bytes, more) + more;
+    int64_t peak = root->peak_bytes;
+    while (peak < bytes && !atomic_compare_exchange_weak(&root->peak_bytes, &peak, bytes))
+        continue; /* a sibling has raised it meanwhile */
 }
 
 static void allocate_piece(wf_array *array, int lane, int64_t count)
@@ -81,15 +90,14 @@ static void allocate_piece(wf_array *array, int lane, int64_t count)
     if (!made->memory)
         return;
     made->handle = (wf_handle){.memory = made->memory, .bytes = (size_t)bytes};
-    context->bytes += bytes;
-    if (context->bytes > context->peak_bytes)
-        context->peak_bytes = context->bytes;
+    count_bytes(context->root, bytes);
 }
 
-static bool copy(weft_context *context, int lane, void *to, const void *from, int64_t bytes)
+static bool copy(weft_context *context, const char *name, int lane, void *to, const void *from,
+                 int64_t bytes)
 {
     wf_crew_wait(context);
-    const wf_span span = wf_trace_begin(context, WF_TRACK_TRANSFERS, lane, "copy for the host");
+    const wf_span span = wf_trace_begin(context, WF_TRACK_TRANSFERS, lane, name);
     if (WF_HAS_GPU(context))
         wf_gpu_copy(context->gpu[lane], to, from, (size_t)bytes);
     else
@@ -156,7 +164,7 @@ wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t
         } else {
             allocate_piece(array, lane, count->of[lane]);
             if (count->of[lane] > 0 && !wf_failed(context))
-                copy(context, lane, array->pieces[lane].memory, piece_of[lane],
+                copy(context, "upload", lane, array->pieces[lane].memory, piece_of[lane],
                      count->of[lane] * size);
         }
     }
@@ -174,6 +182,11 @@ wf_array *wf_array_view(const wf_array *whole, const wf_extent *first)
     return view;
 }
 
+void wf_array_hand_over(wf_array *array, weft_context *sibling)
+{
+    array->context = sibling;
+}
+
 void wf_array_destroy(wf_array *array)
 {
     if (!array)
@@ -185,7 +198,7 @@ void wf_array_destroy(wf_array *array)
         wf_handle_unregister(&gone->handle);
         if (!gone->allocation)
             continue;
-        context->bytes -= (int64_t)gone->handle.bytes;
+        count_bytes(context->root, -(int64_t)gone->handle.bytes);
         if (WF_HAS_GPU(context))
             wf_gpu_free(context->gpu[lane], gone->allocation);
         else
@@ -201,7 +214,7 @@ bool wf_array_read_all(weft_context *context, const wf_array *array, const wf_ex
     for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++) {
         const int64_t bytes = count->of[lane] * array->size;
         if (bytes > 0)
-            copy(context, lane, (char *)to + done, array->pieces[lane].memory, bytes);
+            copy(context, "download", lane, (char *)to + done, array->pieces[lane].memory, bytes);
         done += bytes;
     }
     return !wf_failed(context);
@@ -214,7 +227,8 @@ bool wf_array_write_all(weft_context *context, wf_array *array, const wf_extent 
     for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++) {
         const int64_t bytes = count->of[lane] * array->size;
         if (bytes > 0)
-            copy(context, lane, array->pieces[lane].memory, (const char *)from + done, bytes);
+            copy(context, "upload", lane, array->pieces[lane].memory, (const char *)from + done,
+                 bytes);
         done += bytes;
     }
     return !wf_failed(context);
@@ -224,14 +238,14 @@ bool wf_array_read_each(weft_context *context, const wf_array *array, const wf_e
                         void *to)
 {
     for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++)
-        copy(context, lane, (char *)to + lane * array->size,
+        copy(context, "download", lane, (char *)to + lane * array->size,
              array->pieces[lane].memory + (index ? index->of[lane] : 0) * array->size, array->size);
     return !wf_failed(context);
 }
 
 bool wf_array_peek(weft_context *context, const wf_array *array, int64_t bytes, void *to)
 {
-    return !wf_failed(context) && copy(context, 0, to, array->pieces[0].memory, bytes);
+    return !wf_failed(context) && copy(context, "download", 0, to, array->pieces[0].memory, bytes);
 }
 
 int64_t wf_array_element_size(const wf_array *array)

@@ -23,6 +23,9 @@ wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t
 /* The elements of `whole` from `first` on. Its use is ordered as a use of the whole. */
 wf_array *wf_array_view(const wf_array *whole, const wf_extent *first);
 
+/* Gives an array on which no work is in flight to a sibling of its context. */
+void wf_array_hand_over(wf_array *array, weft_context *sibling);
+
 /* Work that was submitted on the array still sees it. */
 void wf_array_destroy(wf_array *array);
 

@@ -4,6 +4,7 @@
 #include "devices.h"
 #include "gpu.h"
 #include "graph.h"
+#include "queue.h"
 #include "trace.h"
 
 #include <weft/weft_mpi.h>
@@ -32,6 +33,7 @@ static void start(weft_context *context, MPI_Comm communicator, const char *opti
     const wf_neighbours neighbours = wf_communicator_open(context, communicator, gpus);
     if (!wf_failed(context) && wf_devices_open(context, &neighbours))
         wf_crew_hire(context, neighbours.sharing_cores);
+    wf_communicator_choose_memory(context);
     wf_communicator_claim_gangs(context);
     wf_graphs_open(context);
     if (!wf_ranks_same(context, context->on_gpu))
@@ -51,6 +53,7 @@ static weft_status create(MPI_Comm communicator, const char *options, weft_conte
         return wf_report(&failure);
     }
     made->references = made->ranks = made->depth = 1;
+    made->root = made;
     start(made, communicator, options);
     const weft_status status = wf_finish_together(made);
     if (status == WEFT_OK)
@@ -73,14 +76,48 @@ weft_status weft_context_create_mpi(MPI_Comm communicator, const char *options,
     if (!context)
         return wf_refuse("weft_context_create_mpi: context is NULL");
     *context = NULL;
-    int has_begun = 0, has_ended = 0, is_inter = 0;
-    MPI_Initialized(&has_begun);
-    MPI_Finalized(&has_ended);
-    if (!has_begun || has_ended)
+    int is_inter = 0;
+    if (!wf_mpi_is_running())
         return wf_refuse("weft_context_create_mpi: MPI is not running");
     if (communicator == MPI_COMM_NULL || MPI_Comm_test_inter(communicator, &is_inter) || is_inter)
         return wf_refuse("weft_context_create_mpi: communicator is not an intracommunicator");
     return create(communicator, options, context);
+}
+
+static weft_status start_sibling(weft_context *sibling, weft_context *root)
+{
+    *sibling = (weft_context){.options = root->options,
+                              .trace = root->trace,
+                              .on_gpu = root->on_gpu,
+                              .meets_by_flags = root->meets_by_flags,
+                              .ranks = 1,
+                              .root = wf_context_retain(root),
+                              .next_sibling = root->next_sibling,
+                              .number = ++root->siblings_made,
+                              .references = 1};
+    root->next_sibling = sibling;
+    wf_enter(sibling);
+    wf_communicator_open_sibling(sibling);
+    if (wf_devices_open_sibling(sibling))
+        wf_crew_hire_sibling(sibling);
+    wf_communicator_claim_gangs(sibling);
+    wf_graphs_open(sibling);
+    return wf_finish_together(sibling);
+}
+
+weft_context *wf_sibling_create(weft_context *root, wf_failure *failure)
+{
+    if (root->avoids_threads)
+        return wf_context_retain(root);
+    weft_context *sibling = wf_allocate(failure, 1, sizeof *sibling);
+    if (!wf_callers_agree(root, failure) || !sibling) {
+        free(sibling);
+        return NULL;
+    }
+    if (wf_pass_on(start_sibling(sibling, root), failure))
+        return sibling;
+    weft_context_destroy(sibling);
+    return NULL;
 }
 
 weft_context *wf_context_retain(weft_context *context)
@@ -89,13 +126,16 @@ weft_context *wf_context_retain(weft_context *context)
     return context;
 }
 
-void weft_context_destroy(weft_context *context)
+static void end(weft_context *context)
 {
-    if (!context || --context->references > 0)
-        return;
+    for (weft_context *other = context->root; other; other = other->next_sibling)
+        if (other->next_sibling == context)
+            other->next_sibling = context->next_sibling;
+    wf_queue_close(context);
     wf_enter(context);
     if (context->crew) {
-        wf_trace_close(context);
+        if (context == context->root)
+            wf_trace_close(context);
         wf_graphs_close(context);
         wf_crew_dismiss(context);
     }
@@ -104,6 +144,15 @@ void weft_context_destroy(weft_context *context)
     wf_leave(context);
     wf_communicator_close(context);
     free(context);
+}
+
+void weft_context_destroy(weft_context *context)
+{
+    while (context && --context->references == 0) {
+        weft_context *root = context == context->root ? NULL : context->root;
+        end(context);
+        context = root;
+    }
 }
 
 weft_status weft_context_get_info(const weft_context *context, weft_context_info *info)
@@ -121,17 +170,37 @@ weft_status weft_context_get_info(const weft_context *context, weft_context_info
     return WEFT_OK;
 }
 
+bool wf_pass_on(weft_status status, wf_failure *failure)
+{
+    return status == WEFT_OK || wf_fail(failure, status, "%s", weft_error_message());
+}
+
+static bool wait_for_all_of(weft_context *context, wf_failure *failure)
+{
+    wf_enter(context);
+    wf_wait(context);
+    return wf_pass_on(wf_finish(context), failure);
+}
+
+/* A context is settled before it gets a request, so a busy queue has nothing before it. */
+bool wf_settle(weft_context *context, wf_failure *failure)
+{
+    return !wf_queue_is_idle(context) || wait_for_all_of(context, failure);
+}
+
 weft_status weft_context_wait(weft_context *context)
 {
     if (!context)
         return wf_refuse("weft_context_wait: context is NULL");
-    wf_enter(context);
-    wf_wait(context);
-    return wf_finish(context);
+    wf_failure failure = {0};
+    for (weft_context *each = context; each; each = each->next_sibling)
+        wait_for_all_of(each, &failure);
+    return wf_report(&failure);
 }
 
 void wf_enter(weft_context *context)
 {
+    wf_queue_drain(context);
     if (context->depth++ == 0 && WF_HAS_GPU(context))
         context->callers_device = wf_gpu_current();
 }
@@ -186,7 +255,9 @@ bool wf_accept_memory(weft_context *context, weft_memory memory)
 void wf_fetch(weft_context *context, void *to, const void *from, int64_t bytes, weft_memory memory)
 {
     if (memory == WEFT_DEVICE && WF_HAS_GPU(context)) {
+        const wf_span span = wf_trace_begin(context, WF_TRACK_TRANSFERS, 0, "download");
         wf_gpu_copy(context->gpu[0], to, from, (size_t)bytes);
+        wf_trace_end(context, span);
         wf_gpu_wait(context->gpu[0]);
     } else {
         memcpy(to, from, (size_t)bytes);

@@ -2,7 +2,11 @@
  *
  * A lane is one StarPU worker with its piece of every array. Once a failure is latched, creating
  * and recording do nothing and accept NULL, so callers test for it only before they use a result
- * on the host. */
+ * on the host.
+ *
+ * A system that is made asynchronously lives in a sibling of the caller's context, which is their
+ * root. Siblings share workers, memory pools and the trace. All else is their own, so that each can
+ * serve a thread. */
 #pragma once
 
 #include "options.h"
@@ -28,10 +32,21 @@ struct weft_context {
     int rank, ranks;
     struct wf_communicator *communicator; /* NULL with one rank */
     bool has_agreed_on_failure;
-    bool avoids_gangs; /* and so runs every loop as dataflow */
+    bool avoids_gangs;   /* and so runs every loop as dataflow */
+    bool avoids_threads; /* as MPI allows none */
 
-    int64_t bytes, peak_bytes, allocations;
-    int references, depth;
+    weft_context *root, *next_sibling; /* a root is its own, and heads the list */
+    int64_t number;                    /* 0 for a root, then in the order of creation */
+    struct wf_queue *queue;
+    int64_t allocations;
+    _Atomic int references;
+    int depth;
+
+    /* A root keeps these for all. */
+    _Atomic int64_t bytes, peak_bytes;
+    _Atomic int jobs;
+    int64_t siblings_made;
+    struct weft_request *requests;
 };
 
 #define FOR_LANES(lane, context) for (int lane = 0; (lane) < (context)->lanes; (lane)++)
@@ -42,7 +57,8 @@ static inline bool wf_failed(const weft_context *context)
 }
 
 /* A public call runs between wf_enter and wf_finish, which reports the failure, if any. One that
- * is collective ends with wf_finish_together, and one that returns no status with wf_leave. */
+ * is collective ends with wf_finish_together, and one that returns no status with wf_leave.
+ * Entering waits for the context's requests. */
 void wf_enter(weft_context *context);
 void wf_leave(weft_context *context);
 weft_status wf_finish(weft_context *context);
@@ -50,6 +66,16 @@ weft_status wf_finish_together(weft_context *context);
 
 /* Each object keeps its context alive, and lets go with weft_context_destroy. */
 weft_context *wf_context_retain(weft_context *context);
+
+/* Collective. A new sibling, or the root itself if it avoids threads; NULL if `failure` holds one
+ * on any rank. */
+weft_context *wf_sibling_create(weft_context *root, wf_failure *failure);
+
+/* Records how a public call ended, with its message; returns whether it succeeded. */
+bool wf_pass_on(weft_status status, wf_failure *failure);
+
+/* Waits for the work that blocking calls have left in flight, but for no request. */
+bool wf_settle(weft_context *context, wf_failure *failure);
 
 /* Waits for all submitted work; returns whether it succeeded. */
 bool wf_wait(weft_context *context);

@@ -18,32 +18,40 @@ typedef struct wf_crew {
 /* A wake from sleep takes as long as many kernels, so a wait for a GPU lane polls this long. */
 static const double polling_seconds = 2e-3;
 
-bool wf_crew_hire(weft_context *context, int sharing_cores)
+static bool form_crew(weft_context *context, int lanes)
 {
-    wf_crew *crew = wf_allocate(&context->failure, 1, sizeof *crew);
+    wf_crew *crew = context->crew = wf_allocate(&context->failure, 1, sizeof *crew);
     if (!crew)
         return false;
+    pthread_mutex_init(&crew->lock, NULL);
+    pthread_cond_init(&crew->done, NULL);
+    context->lanes = STARPU_MIN(lanes, (int)WF_MAX_LANES);
+    return true;
+}
+
+bool wf_crew_hire(weft_context *context, int sharing_cores)
+{
     wf_gpu_set gpus = WF_NO_GPU;
     for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
         gpus |= (wf_gpu_set)1 << wf_gpu_device(context->gpu[lane]);
     const int lanes =
         wf_workers_attach((int)context->options.workers, sharing_cores, gpus, &context->failure);
-    if (lanes == 0) {
-        free(crew);
-        return false;
-    }
-    pthread_mutex_init(&crew->lock, NULL);
-    pthread_cond_init(&crew->done, NULL);
-    context->lanes = STARPU_MIN(lanes, (int)WF_MAX_LANES);
-    context->crew = crew;
-    return true;
+    if (lanes > 0 && !form_crew(context, lanes))
+        wf_workers_detach();
+    return context->crew;
+}
+
+void wf_crew_hire_sibling(weft_context *sibling)
+{
+    form_crew(sibling, sibling->root->lanes);
 }
 
 void wf_crew_dismiss(weft_context *context)
 {
     wf_crew_wait(context);
     wf_crew_rest(context);
-    wf_workers_detach();
+    if (context == context->root)
+        wf_workers_detach();
     pthread_cond_destroy(&context->crew->done);
     pthread_mutex_destroy(&context->crew->lock);
     free(context->crew);

@@ -11,6 +11,7 @@
 
 /* Sets the context's `crew` and `lanes`. */
 bool wf_crew_hire(weft_context *context, int sharing_cores);
+void wf_crew_hire_sibling(weft_context *sibling); /* on the workers of its root */
 void wf_crew_dismiss(weft_context *context);
 
 /* Keeps the workers awake from now until wf_crew_rest, as any use of StarPU needs. */

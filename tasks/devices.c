@@ -97,3 +97,13 @@ bool wf_devices_open(weft_context *context, const wf_neighbours *neighbours)
     return (wf_chose(options->device, "auto") && !options->gpus && !options->devices.count) ||
            wf_fail(&context->failure, WEFT_SYSTEM_FAILURE, "there is no GPU to use: %s", absence);
 }
+
+bool wf_devices_open_sibling(weft_context *sibling)
+{
+    const weft_context *root = sibling->root;
+    for (int lane = 0; WF_HAS_GPU(root) && lane < root->lanes && !wf_failed(sibling); lane++) {
+        sibling->gpu[lane] = wf_gpu_open_beside(root->gpu[lane], &sibling->failure);
+        sibling->lanes += sibling->gpu[lane] != NULL;
+    }
+    return !wf_failed(sibling);
+}

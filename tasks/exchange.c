@@ -1,9 +1,11 @@
 /* Within a rank, the receiving lane makes the copies. Between ranks they are persistent MPI
- * requests, which for GPU lanes go through pinned host memory. */
+ * requests. For GPU lanes these have buffers of their own: in device memory that MPI can export, if
+ * it takes that, and else in pinned host memory. */
 #include "communicator.h"
 #include "crew.h"
 #include "gpu.h"
 #include "node.h"
+#include "trace.h"
 
 #include <limits.h>
 #include <stdlib.h>
@@ -43,23 +45,28 @@ static void add_message(wf_exchange *exchange, const wf_transfer *transfer, size
     const int lane = is_incoming ? transfer->to_lane : transfer->from_lane;
     char *memory = is_incoming ? wf_array_memory(exchange->target, lane) + transfer->to * size
                                : wf_array_memory(exchange->source, lane) + transfer->from * size;
-    const wf_message message = {lane, is_incoming, memory,
-                                exchange->staging ? exchange->staging + *staged : memory,
-                                (size_t)(transfer->count * size)};
+    wf_message message = {lane, is_incoming, memory,
+                          exchange->staging ? exchange->staging + *staged : memory,
+                          (size_t)(transfer->count * size)};
     *staged += message.bytes;
     if (message.bytes > INT_MAX) {
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "a halo between two lanes passes 2 GiB: renumber the rows, or use more ranks");
         return;
     }
+    if (WF_HAS_GPU(context) && context->communicator->takes_device_memory)
+        message.buffer = wf_gpu_allocate_exportable(context->gpu[lane], message.bytes);
+    if (!message.buffer)
+        return;
     MPI_Request *request = (MPI_Request *)exchange->requests + exchange->message_count;
     MPI_Comm handle = context->communicator->handle;
     const int bytes = (int)message.bytes;
-    if (wf_mpi_check(context, is_incoming ? MPI_Recv_init(message.buffer, bytes, MPI_BYTE,
-                                                          transfer->peer, 0, handle, request)
-                                          : MPI_Send_init(message.buffer, bytes, MPI_BYTE,
-                                                          transfer->peer, 0, handle, request)))
-        exchange->messages[exchange->message_count++] = message;
+    if (!wf_mpi_check(context, is_incoming ? MPI_Recv_init(message.buffer, bytes, MPI_BYTE,
+                                                           transfer->peer, 0, handle, request)
+                                           : MPI_Send_init(message.buffer, bytes, MPI_BYTE,
+                                                           transfer->peer, 0, handle, request)))
+        *request = MPI_REQUEST_NULL;
+    exchange->messages[exchange->message_count++] = message;
 }
 
 static void list_messages(wf_exchange *exchange, const wf_transfer *transfers, int64_t count)
@@ -72,7 +79,7 @@ static void list_messages(wf_exchange *exchange, const wf_transfer *transfers, i
         return;
     exchange->messages = wf_allocate(&context->failure, count, sizeof(wf_message));
     exchange->requests = wf_allocate(&context->failure, count, sizeof(MPI_Request));
-    if (WF_HAS_GPU(context))
+    if (WF_HAS_GPU(context) && !context->communicator->takes_device_memory)
         exchange->staging = wf_gpu_allocate_pinned(context->gpu[0], bytes);
     for (const wf_transfer *t = transfers; t < transfers + count && !wf_failed(context); t++)
         if (is_remote(t))
@@ -102,36 +109,51 @@ wf_exchange *wf_exchange_create(weft_context *context, const wf_array *from, wf_
     return NULL;
 }
 
+static void end_messages(wf_exchange *exchange)
+{
+    weft_context *context = exchange->context;
+    MPI_Request *requests = exchange->requests;
+    wf_wait(context);
+    for (int i = 0; i < exchange->message_count; i++) {
+        if (requests[i] != MPI_REQUEST_NULL && wf_mpi_is_running())
+            MPI_Request_free(&requests[i]);
+        if (WF_HAS_GPU(context) && context->communicator->takes_device_memory)
+            wf_gpu_free_exportable(context->gpu[exchange->messages[i].lane],
+                                   exchange->messages[i].buffer);
+    }
+    if (WF_HAS_GPU(context) && exchange->staging)
+        wf_gpu_free_pinned(context->gpu[0], exchange->staging);
+}
+
 void wf_exchange_destroy(wf_exchange *exchange)
 {
     if (!exchange)
         return;
-    weft_context *context = exchange->context;
-    wf_crew_wait(context);
-    int has_ended = 0;
-    if (exchange->message_count > 0)
-        MPI_Finalized(&has_ended);
-    for (int i = 0; !has_ended && i < exchange->message_count; i++)
-        MPI_Request_free((MPI_Request *)exchange->requests + i);
-    if (WF_HAS_GPU(context) && exchange->staging) {
-        wf_wait(context);
-        wf_gpu_free_pinned(context->gpu[0], exchange->staging);
-    }
+    wf_crew_wait(exchange->context);
+    if (exchange->message_count > 0 || exchange->staging)
+        end_messages(exchange);
     free(exchange->copies);
     free(exchange->messages);
     free(exchange->requests);
     free(exchange);
 }
 
+/* Leaves the first lane's device current, for MPI and for that lane's launches. */
 static void stage(const wf_exchange *exchange, bool incoming)
 {
     const weft_context *context = exchange->context;
     for (int i = 0; WF_HAS_GPU(context) && i < exchange->message_count; i++) {
         const wf_message *message = &exchange->messages[i];
-        if (message->is_incoming == incoming)
-            wf_gpu_copy(context->gpu[message->lane], incoming ? message->memory : message->buffer,
-                        incoming ? message->buffer : message->memory, message->bytes);
+        if (message->is_incoming != incoming)
+            continue;
+        const wf_span span = wf_trace_begin(context, WF_TRACK_TRANSFERS, message->lane,
+                                            incoming ? "from MPI" : "to MPI");
+        wf_gpu_copy(context->gpu[message->lane], incoming ? message->memory : message->buffer,
+                    incoming ? message->buffer : message->memory, message->bytes);
+        wf_trace_end(context, span);
     }
+    if (WF_HAS_GPU(context))
+        wf_gpu_select(context->gpu[0]);
 }
 
 /* Messages of one tag match in the order of their starts, which MPI_Startall would not keep. */
@@ -140,7 +162,8 @@ void wf_exchange_post(void *argument)
     wf_exchange *exchange = argument;
     weft_context *context = exchange->context;
     stage(exchange, false);
-    for (int lane = 0; WF_HAS_GPU(context) && exchange->staging && lane < context->lanes; lane++)
+    for (int lane = 0; WF_HAS_GPU(context) && exchange->message_count && lane < context->lanes;
+         lane++)
         wf_gpu_wait(context->gpu[lane]); /* also for the last uploads from the same buffers */
     for (int i = 0; i < exchange->message_count; i++)
         wf_mpi_check(context, MPI_Start((MPI_Request *)exchange->requests + i));

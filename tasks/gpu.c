@@ -6,6 +6,8 @@
 
 #ifdef WF_GPU_NVIDIA
 #include <nvtx3/nvToolsExt.h>
+#elif defined(WF_ROCTX_HEADER)
+#include WF_ROCTX_HEADER
 #endif
 
 struct wf_gpu {
@@ -16,6 +18,7 @@ struct wf_gpu {
     bool is_aside;
     hipEvent_t signal, hand_over; /* to other lanes, and between the two streams */
     hipMemPool_t pool;
+    bool owns_pool;
     int *flag; /* pinned, so that a graph can copy to it */
 };
 
@@ -71,11 +74,12 @@ static bool create_pool(wf_gpu *gpu)
         .allocType = hipMemAllocationTypePinned,
         .location = {.type = hipMemLocationTypeDevice, .id = gpu->device}};
     uint64_t keep = UINT64_MAX;
-    return CHECK(gpu, hipMemPoolCreate(&gpu->pool, &properties)) &&
+    gpu->owns_pool = CHECK(gpu, hipMemPoolCreate(&gpu->pool, &properties));
+    return gpu->owns_pool &&
            CHECK(gpu, hipMemPoolSetAttribute(gpu->pool, hipMemPoolAttrReleaseThreshold, &keep));
 }
 
-wf_gpu *wf_gpu_open(int device, wf_failure *failure)
+static wf_gpu *open_streams(int device, wf_failure *failure)
 {
     wf_gpu *gpu = wf_allocate(failure, 1, sizeof *gpu);
     if (!gpu)
@@ -84,15 +88,33 @@ wf_gpu *wf_gpu_open(int device, wf_failure *failure)
     gpu->device = device;
     /* Making the stream shows a busy device here, where StarPU would exit. */
     if (CHECK(gpu, hipSetDevice(device)) &&
-        CHECK(gpu, hipGetDeviceProperties(&gpu->properties, gpu->device)) &&
         CHECK(gpu, hipStreamCreateWithFlags(&gpu->stream, hipStreamNonBlocking)) &&
         CHECK(gpu, hipStreamCreateWithFlags(&gpu->side_stream, hipStreamNonBlocking)) &&
         CHECK(gpu, hipEventCreateWithFlags(&gpu->signal, hipEventDisableTiming)) &&
         CHECK(gpu, hipEventCreateWithFlags(&gpu->hand_over, hipEventDisableTiming)) &&
-        CHECK(gpu, hipHostMalloc((void **)&gpu->flag, sizeof *gpu->flag, 0)) && create_pool(gpu))
+        CHECK(gpu, hipHostMalloc((void **)&gpu->flag, sizeof *gpu->flag, 0)))
         return gpu;
     wf_gpu_close(gpu);
     return NULL;
+}
+
+wf_gpu *wf_gpu_open(int device, wf_failure *failure)
+{
+    wf_gpu *gpu = open_streams(device, failure);
+    if (!gpu || (CHECK(gpu, hipGetDeviceProperties(&gpu->properties, device)) && create_pool(gpu)))
+        return gpu;
+    wf_gpu_close(gpu);
+    return NULL;
+}
+
+wf_gpu *wf_gpu_open_beside(const wf_gpu *first, wf_failure *failure)
+{
+    wf_gpu *gpu = open_streams(first->device, failure);
+    if (gpu) {
+        gpu->properties = first->properties;
+        gpu->pool = first->pool;
+    }
+    return gpu;
 }
 
 void wf_gpu_close(wf_gpu *gpu)
@@ -108,7 +130,7 @@ void wf_gpu_close(wf_gpu *gpu)
         CHECK(gpu, hipEventDestroy(gpu->signal));
     if (gpu->hand_over)
         CHECK(gpu, hipEventDestroy(gpu->hand_over));
-    if (gpu->pool)
+    if (gpu->owns_pool)
         CHECK(gpu, hipMemPoolDestroy(gpu->pool));
     if (gpu->flag)
         CHECK(gpu, hipHostFree(gpu->flag));
@@ -191,6 +213,18 @@ void wf_gpu_free_pinned(wf_gpu *gpu, void *memory)
     CHECK(gpu, hipHostFree(memory));
 }
 
+void *wf_gpu_allocate_exportable(wf_gpu *gpu, size_t bytes)
+{
+    void *memory = NULL;
+    wf_gpu_select(gpu);
+    return CHECK(gpu, hipMalloc(&memory, bytes)) ? memory : NULL;
+}
+
+void wf_gpu_free_exportable(wf_gpu *gpu, void *memory)
+{
+    CHECK(gpu, hipFree(memory));
+}
+
 void wf_gpu_wait_for_caller(wf_gpu *gpu)
 {
     CHECK(gpu, hipStreamSynchronize(NULL));
@@ -249,6 +283,8 @@ void wf_gpu_begin_range(const char *name)
 {
 #ifdef WF_GPU_NVIDIA
     nvtxRangePushA(name);
+#elif defined(WF_ROCTX_HEADER)
+    roctxRangePushA(name);
 #else
     (void)name;
 #endif
@@ -258,6 +294,8 @@ void wf_gpu_end_range(void)
 {
 #ifdef WF_GPU_NVIDIA
     nvtxRangePop();
+#elif defined(WF_ROCTX_HEADER)
+    roctxRangePop();
 #endif
 }
 

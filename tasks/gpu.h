@@ -27,6 +27,8 @@ void wf_gpu_restore(int device);
 
 /* Every later fault of the device is recorded in `failure`. */
 wf_gpu *wf_gpu_open(int device, wf_failure *failure);
+/* The same device and pool, with streams of its own. It must be closed first. */
+wf_gpu *wf_gpu_open_beside(const wf_gpu *first, wf_failure *failure);
 void wf_gpu_close(wf_gpu *gpu);
 int wf_gpu_device(const wf_gpu *gpu);
 const char *wf_gpu_name(const wf_gpu *gpu);
@@ -54,6 +56,10 @@ void wf_gpu_wait(wf_gpu *gpu);
 void *wf_gpu_allocate_pinned(wf_gpu *gpu, size_t bytes);
 void wf_gpu_free_pinned(wf_gpu *gpu, void *memory);
 
+/* Device memory that other processes can map, unlike the pool's. */
+void *wf_gpu_allocate_exportable(wf_gpu *gpu, size_t bytes);
+void wf_gpu_free_exportable(wf_gpu *gpu, void *memory);
+
 /* Waits for what the caller has put on the default stream of the current device. */
 void wf_gpu_wait_for_caller(wf_gpu *gpu);
 
@@ -72,7 +78,7 @@ void *wf_gpu_mark(wf_gpu *gpu);
 double wf_gpu_seconds_between(wf_gpu *gpu, void *first, void *second);
 void wf_gpu_drop_mark(wf_gpu *gpu, void *mark);
 
-/* Names the calling thread's work for NVIDIA's profilers. */
+/* Names the calling thread's work for the vendor's profilers. */
 void wf_gpu_begin_range(const char *name);
 void wf_gpu_end_range(void);
 

@@ -34,6 +34,17 @@ bool wf_agree(weft_context *context)
     return false;
 }
 
+bool wf_callers_agree(const weft_context *root, wf_failure *failure)
+{
+    if (!root->communicator)
+        return failure->status == WEFT_OK;
+    struct wf_communicator communicator = {.handle = root->communicator->callers};
+    weft_context callers = {.failure = *failure, .rank = root->rank, .communicator = &communicator};
+    const bool agreed = wf_agree(&callers);
+    *failure = callers.failure;
+    return agreed;
+}
+
 bool wf_ranks_gather(weft_context *context, const void *mine, int bytes, void *all)
 {
     if (!wf_agree(context))

@@ -10,6 +10,9 @@
 /* Returns true if no rank has failed. Otherwise all get the failure of the lowest one that has. */
 bool wf_agree(weft_context *context);
 
+/* The same for `failure`, on the callers' threads, whatever the root's queue is doing. */
+bool wf_callers_agree(const weft_context *root, wf_failure *failure);
+
 /* `all` gets each rank's `bytes`, in rank order. */
 bool wf_ranks_gather(weft_context *context, const void *mine, int bytes, void *all);
 

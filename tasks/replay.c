@@ -3,6 +3,7 @@
 #include "crew.h"
 #include "gpu.h"
 #include "node.h"
+#include "queue.h"
 
 bool wf_can_replay(const weft_context *context)
 {
@@ -79,9 +80,28 @@ static void check_meetings(const wf_graph *graph)
                         wf_gpu_device(graph->context->gpu[lane]));
 }
 
+/* A lone GPU needs no worker for a replay, and so leaves it to the other systems. */
+static void replay_here(gang *all)
+{
+    weft_context *context = all->graph->context;
+    wf_crew_wait(context);
+    wf_gpu_select(context->gpu[0]);
+    while (!all->has_stopped)
+        run_lane(all, 0);
+}
+
+/* A kernel that polls flags must not meet another thread's call that waits for the whole device,
+ * as freeing pinned memory and loading a kernel do. Events are safe from that. */
 void wf_replay_repeat(wf_graph *graph)
 {
     gang all = {graph, false};
+    if (wf_shares_workers(graph->context)) {
+        if (graph->mailbox)
+            wf_stepping_repeat(graph);
+        else
+            replay_here(&all);
+        return;
+    }
     while (!all.has_stopped && !wf_failed(graph->context)) {
         wf_run_on_lanes(graph->context, run_lane, &all);
         if (graph->mailbox)

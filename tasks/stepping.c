@@ -7,6 +7,7 @@
 #include "crew.h"
 #include "gpu.h"
 #include "node.h"
+#include "queue.h"
 #include "ranks.h"
 
 #include <sched.h>
@@ -20,6 +21,7 @@ typedef struct {
 
 typedef struct {
     const wf_graph *graph;
+    int passes;
     lane_counter lanes[WF_MAX_LANES];
 } gang;
 
@@ -58,15 +60,14 @@ static void queue_on_gpu(const wf_operation *operation, int lane)
         wf_gpu_signal(gpu);
 }
 
-/* All CPU lanes see their guard set by the same operation, so all leave at the same place. A GPU's
- * guard is out of sight until the pass is over. */
+/* All CPU lanes see their guard set by the same operation, so all leave at the same place. */
 static void run_lane(void *argument, int lane)
 {
     gang *all = argument;
     const wf_graph *graph = all->graph;
     const bool on_gpu = graph->context->on_gpu;
     int64_t passed = 0;
-    for (int pass = 0; pass < (on_gpu ? 1 : WF_PASSES_PER_TASK); pass++)
+    for (int pass = 0; pass < all->passes; pass++)
         for (const wf_operation *operation = graph->first; operation; operation = operation->next) {
             if (operation->lag)
                 wait_for_lanes(all, passed + 1 - operation->lag);
@@ -84,11 +85,22 @@ static void run_lane(void *argument, int lane)
         }
 }
 
+/* A GPU's guard is out of sight until the pass is over, and other systems get their turn then. */
+static int passes_per_task(weft_context *context)
+{
+    return context->on_gpu || wf_ranks_max(context, wf_shares_workers(context))
+               ? 1
+               : WF_PASSES_PER_TASK;
+}
+
 void wf_stepping_repeat(wf_graph *graph)
 {
     weft_context *context = graph->context;
     gang all;
     all.graph = graph;
+    all.passes = passes_per_task(context);
+    wf_crew_wait(
+        context); /* once the ranks agree, none may need a worker that another gang holds */
     for (int stop = 0; !stop && wf_agree(context);) {
         FOR_LANES (lane, context)
             atomic_init(&all.lanes[lane].passed, 0);

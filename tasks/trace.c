@@ -15,6 +15,7 @@ enum { MOST_SPANS = 200000 /* of a rank; later ones are dropped */, NAME_SIZE = 
 typedef struct {
     char name[NAME_SIZE];
     int rank, lane, track;
+    int64_t system;      /* the context's number among its siblings */
     double began, ended; /* since the trace opened */
     void *marks[2];
 } interval;
@@ -59,7 +60,7 @@ wf_span wf_trace_begin(const weft_context *context, wf_track track, int lane, co
         return span;
     span.name = name;
     span.began = wf_seconds();
-    if (WF_HAS_GPU(context) && track != WF_TRACK_MPI)
+    if (WF_HAS_GPU(context) && (track == WF_TRACK_KERNELS || track == WF_TRACK_TRANSFERS))
         span.mark = wf_gpu_mark(context->gpu[lane]);
     return span;
 }
@@ -80,6 +81,7 @@ void wf_trace_end(const weft_context *context, wf_span span)
                        context->rank,
                        span.lane,
                        (int)span.track,
+                       context->number,
                        span.began - trace->origin,
                        wf_seconds() - trace->origin,
                        {span.mark, NULL}};
@@ -106,27 +108,37 @@ static void read_marks(const weft_context *context, struct wf_trace *trace, int 
         wf_gpu_drop_mark(context->gpu[lane], trace->origin_mark[lane]);
 }
 
+static int64_t thread_of(const interval *span)
+{
+    return (span->system * WF_MAX_LANES + span->lane) * WF_TRACK_COUNT + span->track + 1;
+}
+
+static int by_thread_and_time(const void *first, const void *second)
+{
+    const interval *a = first, *b = second;
+    if (thread_of(a) != thread_of(b))
+        return thread_of(a) < thread_of(b) ? -1 : 1;
+    return (a->began > b->began) - (a->began < b->began);
+}
+
 /* Times are microseconds, written as whole nanoseconds so that no locale can add a comma. */
 static void write_events(FILE *file, const interval *intervals, int64_t count)
 {
-    static const char *const tracks[WF_TRACK_COUNT] = {"kernels", "transfers", "MPI"};
-    bool is_named[WF_MAX_LANES * WF_TRACK_COUNT];
+    static const char *const tracks[WF_TRACK_COUNT] = {"kernels", "transfers", "MPI", "requests"};
     (void)fputs("[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":0,\"args\":{\"name\":\"rank\"}}",
                 file);
     for (const interval *span = intervals; span < intervals + count; span++) {
-        const int thread = span->lane * WF_TRACK_COUNT + span->track;
-        if (span == intervals || span[-1].rank != span->rank)
-            memset(is_named, 0, sizeof is_named);
-        if (!is_named[thread])
+        const long long thread = thread_of(span);
+        if (span == intervals || span[-1].rank != span->rank || thread_of(&span[-1]) != thread)
             (void)fprintf(file,
-                          ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%d,"
-                          "\"args\":{\"name\":\"rank %d, lane %d: %s\"}}",
-                          span->rank, thread + 1, span->rank, span->lane, tracks[span->track]);
-        is_named[thread] = true;
+                          ",\n{\"ph\":\"M\",\"name\":\"thread_name\",\"pid\":%d,\"tid\":%lld,"
+                          "\"args\":{\"name\":\"rank %d, system %lld, lane %d: %s\"}}",
+                          span->rank, thread, span->rank, (long long)span->system, span->lane,
+                          tracks[span->track]);
         (void)fprintf(file,
-                      ",\n{\"ph\":\"X\",\"name\":\"%s\",\"cat\":\"%s\",\"pid\":%d,\"tid\":%d,"
+                      ",\n{\"ph\":\"X\",\"name\":\"%s\",\"cat\":\"%s\",\"pid\":%d,\"tid\":%lld,"
                       "\"ts\":%.0fe-3,\"dur\":%.0fe-3}",
-                      span->name, tracks[span->track], span->rank, thread + 1, 1e9 * span->began,
+                      span->name, tracks[span->track], span->rank, thread, 1e9 * span->began,
                       1e9 * (span->ended - span->began));
     }
     (void)fputs("\n]\n", file);
@@ -141,10 +153,9 @@ void wf_trace_close(weft_context *context)
     context->trace = NULL;
     const int count = trace->count < MOST_SPANS ? trace->count : MOST_SPANS;
     read_marks(context, trace, count);
+    qsort(trace->intervals, (size_t)count, sizeof(interval), by_thread_and_time);
 
-    int has_ended = 0;
-    if (context->communicator)
-        MPI_Finalized(&has_ended);
+    const bool has_ended = context->communicator && !wf_mpi_is_running();
     int64_t *count_to = wf_allocate(&context->failure, context->ranks, sizeof *count_to), all = 0;
     if (count_to)
         count_to[0] = count;
