@@ -1,8 +1,10 @@
 #include "decimal.h"
 
+#include <endian.h>
 #include <float.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* A significand of 64 bits holds every integer of 19 digits, and the powers of ten up to 10^27. */
 enum { EXACT_DIGITS = 19, EXACT_POWERS = 28, LEAST_EXPONENT = -336 };
@@ -27,12 +29,29 @@ static char *scan_sign(char *text, bool *negative)
     return text + (*text == '-' || *text == '+');
 }
 
+/* Appends eight digits to `value` at once, if `text` starts with so many. */
+static inline bool append_eight_digits(const char *text, uint64_t *value)
+{
+    const uint64_t each_byte = 0x0101010101010101;
+    uint64_t digits = 0;
+    memcpy(&digits, text, sizeof digits);
+    digits = le64toh(digits) ^ '0' * each_byte;
+    if ((digits | (digits + (0x7F - 9) * each_byte)) & 0x80 * each_byte) /* a byte is over 9 */
+        return false;
+    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF; /* neighbours join, three times */
+    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+    *value = *value * 100000000 + (uint32_t)(digits * 10000 + (digits >> 32));
+    return true;
+}
+
 /* Appends the digits at `text` to `run`. */
 static inline char *scan_digits(char *text, digit_run *run)
 {
     while (run->significant == 0 && *text == '0')
         text++;
     const char *first = text;
+    while (append_eight_digits(text, &run->value))
+        text += 8;
     for (; *text >= '0' && *text <= '9'; text++)
         run->value = 10 * run->value + (uint64_t)(*text - '0');
     run->significant += (int)(text - first);

@@ -4,7 +4,10 @@
 #include <locale.h>
 #include <stdint.h>
 
-/* Both read the number that starts at `text` and return where it ends, or NULL if there is none. */
+enum { WF_SCAN_OVERREACH = 8 };
+
+/* Both read the number that starts at `text` and return where it ends, or NULL if there is none.
+ * They may load, and ignore, WF_SCAN_OVERREACH bytes after it. */
 
 /* One that is too large becomes INT64_MAX or its negative. */
 char *wf_scan_integer(char *text, int64_t *value);

@@ -99,7 +99,8 @@ bool wf_text_open(wf_text *text, wf_input *input)
     *text = (wf_text){.input = input, .c_locale = newlocale(LC_ALL_MASK, "C", (locale_t)0)};
     if (!text->c_locale)
         return wf_fail(input->failure, WEFT_OUT_OF_MEMORY, "%s: out of host memory", input->path);
-    text->buffer = text->lines_end = text->data_end = wf_allocate(input->failure, BUFFER_SIZE, 1);
+    text->buffer = text->lines_end = text->data_end =
+        wf_allocate(input->failure, BUFFER_SIZE + WF_SCAN_OVERREACH, 1);
     if (!text->buffer || !refill(text))
         return false;
     if (!starts_file)
