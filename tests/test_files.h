@@ -147,7 +147,7 @@ static inline void assert_shares_hold(weft_context *context, const char *path,
     assert_int_equal(file.first_row, wf_ranks_sum_before(context, file.matrix.rows));
     assert_int_equal(wf_ranks_sum(context, file.matrix.rows), expected->rows);
 
-    double own[MOST_NUMBERS] = {0}, all[MOST_RANKS][MOST_NUMBERS], sums[MOST_NUMBERS] = {0};
+    double own[MOST_NUMBERS] = {0}, all[MOST_RANKS][MOST_NUMBERS] = {{0}}, sums[MOST_NUMBERS] = {0};
     add_entries(&file, expected->parts, own);
     assert_true(context->ranks <= MOST_RANKS && wf_ranks_gather(context, own, sizeof own, all));
     for (int rank = 0; rank < context->ranks; rank++)

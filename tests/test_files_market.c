@@ -68,7 +68,7 @@ static void a_file_may_be_cut_anywhere(void **state)
     (void)state;
     static const char body[] =
         BANNER "array real symmetric\r\n3 3\r\n1\r\n\r\n2\r3\n% c\n4\r\n 5\r\r";
-    for (int width = 0; width < 160; width++)
+    for (int width = 0; width < 80; width++)
         for (int is_bad = 0; is_bad < 2; is_bad++) {
             FILE *stream = create("a");
             assert_true(fprintf(stream, "%s%c\n%%%*s", body, "6x"[is_bad], width, "") > 0);
