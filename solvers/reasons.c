@@ -22,8 +22,10 @@ static wording wording_of(weft_reason reason)
         return (wording){"breakdown", "The method would divide by zero: try ksp=gmres. If that "
                                       "breaks down too, the matrix is singular."};
     case WEFT_INDEFINITE:
-        return (wording){"indefinite", "CG needs a symmetric definite matrix and preconditioner, "
-                                       "and one of them is not: try ksp=gmres."};
+        return (wording){
+            "indefinite",
+            "The matrix or the preconditioner is not symmetric definite. "
+            "CG needs both to be so, and MINRES the preconditioner: try ksp=minres or ksp=gmres."};
     case WEFT_DIVERGED:
         return (wording){"diverged", "The residual grew without bound: try ksp=gmres."};
     }

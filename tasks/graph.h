@@ -30,7 +30,10 @@ typedef enum {
     WF_CARRY_SUMS, /* leave them for the next kernel that sums to add to */
     /* Conclude them no later than the next kernel's, and before those, so that both cross the lanes
      * together. The call has one group, and its extents must last until then. */
-    WF_DEFER_SUMS
+    WF_DEFER_SUMS,
+    /* The same, but in a loop they set off for the other ranks at once, and travel while the
+     * operations before wf_graph_conclude_sums run. */
+    WF_SEND_SUMS
 } wf_sums_fate;
 
 typedef struct {
@@ -43,6 +46,9 @@ typedef struct {
 
 /* Operands that are left out are NULL or 0. */
 void wf_graph_call(wf_graph *graph, wf_call call, const void *operands);
+
+/* Concludes the sums that were deferred or sent, if they still wait. */
+void wf_graph_conclude_sums(wf_graph *graph);
 
 #define WF_OPERANDS(name, ...) (&(const wf_##name##_operands){__VA_ARGS__})
 #define WF_RECORD(graph, name, variant_, items_, ...)                                              \

@@ -85,6 +85,7 @@ typedef struct wf_operation {
 typedef struct {
     wf_call call;
     int count; /* of its sums; 0 if there is no such kernel */
+    bool is_sent;
     _Alignas(8) char operands[WF_MOST_OPERAND_BYTES];
 } wf_deferred;
 

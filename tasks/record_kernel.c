@@ -77,22 +77,26 @@ static void add_kernel(wf_graph *graph, wf_call call, const void *operands, summ
     wf_operation_end(graph, operation);
 }
 
+static void add_rank_sum(wf_graph *graph, const char *name, void (*run)(void *), int count)
+{
+    const wf_sums *sums = &graph->sums;
+    wf_rank_sum sum = {sums, sums->of_lane[sums->turn], count};
+    wf_operation *operation =
+        wf_add_host_step(graph, (wf_host_step){name, run, &sum}, sum.of_lane, sums->fetched);
+    if (operation) {
+        operation->rank_sum = sum;
+        operation->step.argument = &operation->rank_sum;
+    }
+}
+
 static void fetch_sums(wf_graph *graph, int count)
 {
-    const weft_context *context = graph->context;
-    const wf_sums *sums = &graph->sums;
-    if (context->ranks > 1) {
-        wf_rank_sum sum = {sums, sums->of_lane[sums->turn], count};
-        wf_operation *operation =
-            wf_add_host_step(graph, (wf_host_step){"sum over ranks", wf_sum_over_ranks, &sum},
-                             sum.of_lane, sums->fetched);
-        if (operation) {
-            operation->rank_sum = sum;
-            operation->step.argument = &operation->rank_sum;
-        }
-    } else {
-        wf_add_own_copies(graph, wf_sums_exchange(sums, count));
-    }
+    if (graph->deferred.is_sent)
+        add_rank_sum(graph, "complete sums", wf_sums_complete, count);
+    else if (graph->context->ranks > 1)
+        add_rank_sum(graph, "sum over ranks", wf_sum_over_ranks, count);
+    else
+        wf_add_own_copies(graph, wf_sums_exchange(&graph->sums, count));
 }
 
 /* Runs the kernel on no items, to add up its part of the `count` fetched sums and conclude. */
@@ -104,6 +108,37 @@ static void conclude(wf_graph *graph, wf_call call, const void *operands, int of
     call.items = &nothing;
     add_kernel(graph, call, operands,
                (summing){graph->sums.totals, graph->sums.fetched, sets, count, offset, true});
+}
+
+/* Fetches the deferred sums and `more` that follow them, and concludes the deferred ones. */
+static void settle_deferred(wf_graph *graph, int more)
+{
+    wf_deferred *deferred = &graph->deferred;
+    const int all = deferred->count + more;
+    fetch_sums(graph, all);
+    if (deferred->count > 0)
+        conclude(graph, deferred->call, deferred->operands, 0, all);
+    deferred->count = 0;
+    deferred->is_sent = false;
+    graph->sums.turn ^= 1;
+}
+
+/* An eager graph sends nothing early: a rank that failed would never complete it. */
+static void defer(wf_graph *graph, wf_call call, const void *operands, int count)
+{
+    wf_deferred *deferred = &graph->deferred;
+    deferred->call = call;
+    deferred->count = count;
+    deferred->is_sent = call.sums == WF_SEND_SUMS && graph->guard && graph->context->ranks > 1;
+    memcpy(deferred->operands, operands, wf_kernel_row_of(call.kernel).operand_bytes);
+    if (deferred->is_sent)
+        add_rank_sum(graph, "post sums", wf_sums_post, count);
+}
+
+void wf_graph_conclude_sums(wf_graph *graph)
+{
+    if (graph && graph->deferred.count > 0)
+        settle_deferred(graph, 0);
 }
 
 void wf_graph_call(wf_graph *graph, wf_call call, const void *operands)
@@ -119,29 +154,23 @@ void wf_graph_call(wf_graph *graph, wf_call call, const void *operands)
     }
 
     wf_sums *sums = &graph->sums;
-    wf_deferred *deferred = &graph->deferred;
+    if (graph->deferred.is_sent)
+        wf_graph_conclude_sums(graph);
+    const int waiting = graph->deferred.count;
     wf_array *of_lane = sums->of_lane[sums->turn];
     const bool is_complete = call.sums != WF_CARRY_SUMS, is_alone = !sums->fetched;
     add_kernel(graph, call, operands,
-               (summing){of_lane, of_lane, sums->are_carried, 0, deferred->count,
-                         is_complete && is_alone});
+               (summing){of_lane, of_lane, sums->are_carried, 0, waiting, is_complete && is_alone});
     sums->are_carried = !is_complete;
     graph->conclusions += is_complete;
     if (!is_complete || is_alone)
         return;
-    if (call.sums == WF_DEFER_SUMS && deferred->count == 0) {
-        *deferred = (wf_deferred){.call = call, .count = count};
-        memcpy(deferred->operands, operands, row.operand_bytes);
-        return;
+    if (call.sums != WF_CONCLUDE_SUMS && waiting == 0) {
+        defer(graph, call, operands, count);
+    } else {
+        settle_deferred(graph, count);
+        conclude(graph, call, operands, waiting, waiting + count);
     }
-
-    const int all = deferred->count + count;
-    fetch_sums(graph, all);
-    if (deferred->count > 0)
-        conclude(graph, deferred->call, deferred->operands, 0, all);
-    conclude(graph, call, operands, deferred->count, all);
-    deferred->count = 0;
-    sums->turn ^= 1;
 }
 
 wf_array *wf_scratch_create(weft_context *context, wf_kernel primitive, const wf_extent *items)

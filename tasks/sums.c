@@ -30,6 +30,7 @@ void wf_sums_create(wf_sums *sums, weft_context *context, int most_groups)
             WF_HAS_GPU(context)
                 ? wf_gpu_allocate_pinned(context->gpu[0], (size_t)count * sizeof(wf_number))
                 : wf_allocate(&context->failure, count, sizeof(wf_number));
+        sums->request = wf_allocate(&context->failure, 1, sizeof(MPI_Request));
     }
 }
 
@@ -45,6 +46,7 @@ void wf_sums_destroy(wf_sums *sums)
     } else {
         free(sums->on_host);
     }
+    free(sums->request);
 }
 
 wf_exchange *wf_sums_exchange(const wf_sums *sums, int count)
@@ -83,24 +85,62 @@ static void add_sets(wf_number *totals, const wf_number *sets, int set_count, in
         }
 }
 
-/* MPI_Allreduce may add in a different order on each rank, so the sums are gathered instead. */
-void wf_sum_over_ranks(void *argument)
+static wf_number *sums_of_ranks(const wf_sums *sums)
 {
-    const wf_rank_sum *step = argument;
-    weft_context *context = step->sums->context;
+    return sums->on_host + sums->most * (1 + sums->context->lanes);
+}
+
+/* Returns this rank's sums, on the host. */
+static const wf_number *add_lanes(const wf_rank_sum *step)
+{
+    const weft_context *context = step->sums->context;
     const int count = step->count;
     wf_number *totals = step->sums->on_host, *of_lanes = totals + step->sums->most;
-    wf_number *of_ranks = of_lanes + (ptrdiff_t)context->lanes * count;
     FOR_LANES (lane, context)
         copy(context, lane, of_lanes + (ptrdiff_t)lane * count,
              wf_array_memory(step->of_lane, lane), count);
     for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
         wf_gpu_wait(context->gpu[lane]); /* also for the upload of the last totals */
-
     add_sets(totals, of_lanes, context->lanes, count);
-    wf_mpi_check(context, MPI_Allgather(totals, 2 * count, MPI_DOUBLE, of_ranks, 2 * count,
-                                        MPI_DOUBLE, context->communicator->handle));
-    add_sets(totals, of_ranks, context->ranks, count);
+    return totals;
+}
+
+/* MPI_Allreduce may add in a different order on each rank, so the sums are gathered instead. */
+static void add_ranks(const wf_rank_sum *step)
+{
+    const wf_sums *sums = step->sums;
+    const weft_context *context = sums->context;
+    add_sets(sums->on_host, sums_of_ranks(sums), context->ranks, step->count);
     FOR_LANES (lane, context)
-        copy(context, lane, wf_array_memory(step->sums->fetched, lane), totals, count);
+        copy(context, lane, wf_array_memory(sums->fetched, lane), sums->on_host, step->count);
+}
+
+void wf_sum_over_ranks(void *argument)
+{
+    const wf_rank_sum *step = argument;
+    weft_context *context = step->sums->context;
+    const int parts = 2 * step->count;
+    wf_mpi_check(context,
+                 MPI_Allgather(add_lanes(step), parts, MPI_DOUBLE, sums_of_ranks(step->sums), parts,
+                               MPI_DOUBLE, context->communicator->handle));
+    add_ranks(step);
+}
+
+void wf_sums_post(void *argument)
+{
+    const wf_rank_sum *step = argument;
+    weft_context *context = step->sums->context;
+    const int parts = 2 * step->count;
+    MPI_Request *request = step->sums->request;
+    *request = MPI_REQUEST_NULL;
+    wf_mpi_check(context,
+                 MPI_Iallgather(add_lanes(step), parts, MPI_DOUBLE, sums_of_ranks(step->sums),
+                                parts, MPI_DOUBLE, context->communicator->handle, request));
+}
+
+void wf_sums_complete(void *argument)
+{
+    const wf_rank_sum *step = argument;
+    wf_mpi_check(step->sums->context, MPI_Wait(step->sums->request, MPI_STATUS_IGNORE));
+    add_ranks(step);
 }

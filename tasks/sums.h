@@ -15,6 +15,7 @@ typedef struct {
     int turn;
     bool are_carried;
     wf_number *on_host; /* with several ranks: the totals, each lane's sums, then each rank's */
+    void *request;      /* of sums that are under way between ranks */
 } wf_sums;
 
 void wf_sums_create(wf_sums *sums, weft_context *context, int most_groups);
@@ -31,3 +32,7 @@ typedef struct {
 } wf_rank_sum;
 
 void wf_sum_over_ranks(void *argument);
+
+/* The same in two steps, between which the lanes may do anything but sum. */
+void wf_sums_post(void *argument);
+void wf_sums_complete(void *argument);

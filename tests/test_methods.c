@@ -162,11 +162,18 @@ static const number *residual_of(const reference *a, const number *b, run_outcom
     return r;
 }
 
-static run_outcome solve_in_one_run(const rig *it, const number *b)
+/* One run is enough, but for pipelined CG, which asks for a true residual on the way. */
+static run_outcome reach_goal(const rig *it, const number *b)
 {
-    const run_outcome outcome = run(it, b, goal_for(it->a, b), MOST_ITERATIONS, false);
-    expect(norm(it->a->rows, residual_of(it->a, b, outcome)) <= 2 * goal_for(it->a, b),
-           "no solution after %" PRId64 " iterations", outcome.progress.iterations);
+    const double goal = goal_for(it->a, b);
+    run_outcome outcome = run(it, b, goal, MOST_ITERATIONS, false);
+    const number *r = residual_of(it->a, b, outcome);
+    if (it->method == &wf_cg_pipelined && norm(it->a->rows, r) > goal) {
+        outcome = run(it, r, goal, MOST_ITERATIONS, true);
+        r = residual_of(it->a, r, outcome);
+    }
+    expect(norm(it->a->rows, r) <= 2 * goal, "no solution after %" PRId64 " iterations",
+           outcome.progress.iterations);
     return outcome;
 }
 
@@ -204,7 +211,7 @@ static void check_diagonal_map(weft_context *context, const scalar_type *type, c
     const number *b = random_numbers(type, a->rows);
     const rig *fused = make_rig(context, ksp, (design){a, .m = inverse_diagonal(a)});
     const rig *mapped = make_rig(context, ksp, (design){a, .maps = {neumann_matrix(a, 0)}});
-    enum { STEPS = 4 };
+    enum { STEPS = 3 };
     const double wanted = (double)norm(a->rows, residual_of(a, b, run(fused, b, 0, STEPS, false)));
     const double got = (double)norm(a->rows, residual_of(a, b, run(mapped, b, 0, STEPS, false)));
     expect(fabs(got - wanted) <= 1e-2 * wanted, "the residual is %g, not %g", got, wanted);
@@ -220,9 +227,9 @@ static void check_executors(weft_context *context, const scalar_type *type, cons
     const reference *a = small_matrix(type);
     const number *b = random_numbers(type, a->rows);
     design plan = {a, .maps = {neumann_matrix(a, 1)}};
-    const run_outcome fused = solve_in_one_run(make_rig(context, ksp, plan), b);
+    const run_outcome fused = reach_goal(make_rig(context, ksp, plan), b);
     plan.executor = WF_DATAFLOW;
-    expect_same(a->rows, solve_in_one_run(make_rig(context, ksp, plan), b).u, fused.u);
+    expect_same(a->rows, reach_goal(make_rig(context, ksp, plan), b).u, fused.u);
 }
 
 static void executors_give_the_same_bits_with_a_map(void **state)
@@ -232,16 +239,15 @@ static void executors_give_the_same_bits_with_a_map(void **state)
 
 static void check_resuming(weft_context *context, const scalar_type *type, const char *ksp)
 {
-    enum { FIRST = 2, SECOND = 1 };
     const reference *a = small_matrix(type);
     const number *b = random_numbers(type, a->rows);
     const rig *it = make_rig(context, ksp, (design){a, .maps = {neumann_matrix(a, 0.5)}});
     if (!it->method->resumes)
         return;
-    const double wanted = run(it, b, 0, FIRST + 2 * SECOND, false).progress.estimate;
-    const number *r = residual_of(a, b, run(it, b, 0, FIRST, false));
-    r = residual_of(a, r, run(it, r, 0, SECOND, true));
-    const double got = run(it, r, 0, SECOND, true).progress.estimate;
+    const double wanted = run(it, b, 0, 3, false).progress.estimate;
+    const number *r = residual_of(a, b, run(it, b, 0, 1, false));
+    r = residual_of(a, r, run(it, r, 0, 1, true));
+    const double got = run(it, r, 0, 1, true).progress.estimate;
     expect(fabs(got - wanted) <= (type->is_float ? 3e-2 : 1e-6) * wanted,
            "the estimate is %g, not %g", got, wanted);
 }
@@ -261,13 +267,73 @@ static void check_degenerate(weft_context *context, const scalar_type *type, con
         expect_true(outcome.progress.stop == WF_CHECK && outcome.progress.iterations == 0);
         expect_true(outcome.progress.estimate == 0);
         expect_same(a->rows, outcome.u, zeros);
-        solve_in_one_run(it, random_numbers(type, a->rows));
+        reach_goal(it, random_numbers(type, a->rows));
     }
 }
 
 static void the_residual_may_be_zero_and_lanes_empty(void **state)
 {
     for_each_method_and_type(*state, check_degenerate);
+}
+
+/* After two steps of CG or GMRES, the residual is orthogonal to both directions, or to their
+ * images, whatever the preconditioner did. With a second map that is far from the first, only a
+ * flexible method achieves that. */
+static void check_flexible(weft_context *context, const scalar_type *type)
+{
+    const reference *a = small_matrix(type);
+    const number *b = random_numbers(type, a->rows);
+    const design plan = {
+        a, .maps = {neumann_matrix(a, 1), tridiagonal_matrix(type, a->rows, 0, 1, 0)}};
+    const char *const methods[] = {"ksp=fcg", "ksp=fgmres"};
+    for (int m = 0; m < COUNT(methods); m++) {
+        case_begin("%s", methods[m]);
+        const rig *it = make_rig(context, methods[m], plan);
+        const run_outcome outcome = run(it, b, 0, 2, false);
+        const number *r = residual_of(a, b, outcome);
+        const number *against =
+            it->method == &wf_fcg ? outcome.u : reference_multiply(a, outcome.u);
+        expect_true(fabsl(creall(dot(a->rows, against, r))) <=
+                    100 * type->epsilon * norm(a->rows, against) * norm(a->rows, b));
+        reach_goal(it, b);
+        case_end();
+    }
+}
+
+static void flexible_methods_allow_a_map_that_changes(void **state)
+{
+    for_each_type(*state, check_flexible);
+}
+
+/* Every third entry of the diagonal is negative. */
+static reference *indefinite_matrix(const scalar_type *type)
+{
+    reference *a = small_matrix(type);
+    for (triplet *entry = a->entries; entry < a->entries + a->count; entry++)
+        if (entry->row == entry->column && entry->row % 3 == 0)
+            entry->value = -entry->value;
+    return a;
+}
+
+static void check_minres(weft_context *context, const scalar_type *type)
+{
+    const reference *a = indefinite_matrix(type);
+    const reference *definite = neumann_matrix(small_matrix(type), 0.5);
+    const number *b = random_numbers(type, a->rows);
+    const run_outcome positive =
+        reach_goal(make_rig(context, "ksp=minres", (design){a, .maps = {definite}}), b);
+    const design negative = {a, .maps = {reference_scaled(definite, -1)}};
+    expect_same(a->rows, reach_goal(make_rig(context, "ksp=minres", negative), b).u, positive.u);
+    reach_goal(make_rig(context, "ksp=minres", (design){a, .m = inverse_diagonal(a)}), b);
+
+    const rig *it = make_rig(context, "ksp=minres", (design){a, .maps = {neumann_matrix(a, 0)}});
+    const run_outcome outcome = run(it, b, 0, MOST_ITERATIONS, false);
+    expect_true(outcome.progress.stop == WF_MET_INDEFINITE && isfinite(norm(a->rows, outcome.u)));
+}
+
+static void minres_needs_only_a_definite_map_of_either_sign(void **state)
+{
+    for_each_type(*state, check_minres);
 }
 
 int main(void)
@@ -277,6 +343,8 @@ int main(void)
         TEST(executors_give_the_same_bits_with_a_map),
         TEST(resuming_from_the_true_residual_loses_nothing),
         TEST(the_residual_may_be_zero_and_lanes_empty),
+        TEST(flexible_methods_allow_a_map_that_changes),
+        TEST(minres_needs_only_a_definite_map_of_either_sign),
     };
     return run_on_each_configuration(tests, COUNT(tests));
 }

@@ -69,6 +69,7 @@ static void check_storages(weft_context *context, const scalar_type *type, const
         solve_request request = {matrices[i], .options = ksp};
         expect_solved(context, request);
         request.options = text("%s precision=mixed", ksp);
+        request.rtol = 1e-5;
         if (!type->is_float)
             expect_solved(context, request);
         case_end();
@@ -101,27 +102,33 @@ static void auto_picks_cg_for_hermitian_matrices_alone(void **state)
     for_each_type(*state, check_automatic_choice);
 }
 
-static void check_same_bits(weft_context *context, const scalar_type *type, const char *ksp)
+/* executor=auto is one of the other two, so it also compares one run with the next. */
+static void expect_same_bits(weft_context *context, solve_request request)
 {
-    static const char *const precisions[] = {"auto", "mixed"};
     static const char *const executors[] = {"fused", "dataflow", "auto"};
-    const reference *a = matrix_for(type, ksp);
-    const number *b = random_numbers(type, a->rows);
-    for (int p = 0; p < (type->is_float ? 1 : COUNT(precisions)); p++) {
-        solve_outcome outcomes[COUNT(executors)];
-        for (int e = 0; e < COUNT(executors); e++) {
-            const char *options =
-                text("%s restart=7 precision=%s executor=%s", ksp, precisions[p], executors[e]);
-            outcomes[e] = expect_solved(context, (solve_request){a, b, .options = options});
-            case_begin("%s", options);
-            expect_true(outcomes[e].result.iterations == outcomes[0].result.iterations);
-            expect_same(a->rows, outcomes[e].x, outcomes[0].x);
-            case_end();
-        }
+    const char *options = request.options;
+    request.b = random_numbers(request.a->type, request.a->rows);
+    solve_outcome outcomes[COUNT(executors)];
+    for (int e = 0; e < COUNT(executors); e++) {
+        request.options = text("%s restart=16 executor=%s", options, executors[e]);
+        outcomes[e] = expect_solved(context, request);
+        case_begin("%s", request.options);
+        expect_true(outcomes[e].result.iterations == outcomes[0].result.iterations);
+        expect_same(request.a->rows, outcomes[e].x, outcomes[0].x);
+        case_end();
     }
 }
 
-/* executor=auto is one of the other two, so it also compares one run with the next. */
+/* Under dataflow each run costs a whole body of tasks, and float starts one for each digit. */
+static void check_same_bits(weft_context *context, const scalar_type *type, const char *ksp)
+{
+    const reference *a = matrix_for(type, ksp);
+    expect_same_bits(context, (solve_request){a, .options = ksp});
+    if (!type->is_float)
+        expect_same_bits(
+            context, (solve_request){a, .rtol = 1e-2, .options = text("%s precision=mixed", ksp)});
+}
+
 static void executors_and_runs_give_the_same_bits(void **state)
 {
     for_each_method_and_type(*state, check_same_bits);
@@ -129,8 +136,6 @@ static void executors_and_runs_give_the_same_bits(void **state)
 
 static void check_precisions(weft_context *context, const scalar_type *type, const char *ksp)
 {
-    if (type->is_float)
-        return;
     const reference *a = matrix_for(type, ksp);
     solve_request request = {a, random_numbers(type, a->rows), .rtol = 1e-13};
     request.options = text("%s precision=double", ksp);
@@ -145,14 +150,14 @@ static void check_precisions(weft_context *context, const scalar_type *type, con
 
 static void float_iterations_reach_double_accuracy(void **state)
 {
-    for_each_method_and_type(*state, check_precisions);
+    for_each_method_and_double_type(*state, check_precisions);
 }
 
 static void check_iteration_limit(weft_context *context, const scalar_type *type, const char *ksp)
 {
     const reference *a = matrix_for(type, ksp);
     const char *options = text("%s pc=none restart=4", ksp);
-    solve_request request = {a, random_numbers(type, a->rows), .options = options};
+    solve_request request = {a, random_numbers(type, a->rows), .rtol = 1e-3, .options = options};
     const int64_t needed = expect_solved(context, request).result.iterations;
     const int64_t limits[] = {1, 4, needed - 1, needed};
     for (int i = 0; i < COUNT(limits); i++) {

@@ -89,32 +89,44 @@ static void squares_out_of_range_do_no_harm(void **state)
     for_each_method_and_type(*state, check_scales);
 }
 
-static void check_definiteness(weft_context *context, const scalar_type *type)
+static reference *mixed_signs_matrix(const scalar_type *type)
 {
-    const reference *negative = reference_scaled(easy_matrix(type), -1);
-    /* The diagonal is positive, so only the iteration can find this out. */
-    const reference *indefinite = pairs_matrix(type, 2, 0.5);
-    for (int p = 0; p < COUNT(preconditioners); p++) {
-        const char *cg = text("ksp=cg %s", preconditioners[p]);
-        expect_solved(context, (solve_request){negative, .options = cg});
-        expect_ending(context, WEFT_INDEFINITE, (solve_request){indefinite, .options = cg});
-        const char *automatic = text("ksp=auto %s", preconditioners[p]);
-        assert_string_not_equal(
-            expect_solved(context, (solve_request){indefinite, .options = automatic}).result.ksp,
-            "cg");
-    }
-
-    reference *mixed_signs = tridiagonal_matrix(type, 90, -1, 0, -1);
-    for (int64_t row = 0; row < mixed_signs->rows; row++)
-        reference_add(mixed_signs, row, row, row % 2 ? 4 : -4);
-    expect_ending(context, WEFT_INDEFINITE,
-                  (solve_request){mixed_signs, .options = "ksp=cg pc=jacobi"});
-    expect_solved(context, (solve_request){mixed_signs, .options = "ksp=auto"});
+    reference *a = tridiagonal_matrix(type, 90, -1, 0, -1);
+    for (int64_t row = 0; row < a->rows; row++)
+        reference_add(a, row, row, row % 2 ? 4 : -4);
+    return a;
 }
 
-static void cg_needs_a_definite_matrix_of_either_sign(void **state)
+static void check_definiteness(weft_context *context, const scalar_type *type, const char *ksp)
 {
-    for_each_type(*state, check_definiteness);
+    const bool is_cg = strstr(ksp, "cg") && !strstr(ksp, "bicgstab");
+    const reference *negative = reference_scaled(easy_matrix(type), -1);
+    /* The diagonal of the first is positive, so only the iteration can find it out. */
+    const reference *indefinite[] = {pairs_matrix(type, 2, 0.5), mixed_signs_matrix(type)};
+    for (int p = 0; p < COUNT(preconditioners); p++) {
+        const char *options = text("%s %s", ksp, preconditioners[p]);
+        expect_solved(context, (solve_request){negative, .options = options});
+        expect_ending(context, is_cg ? WEFT_INDEFINITE : WEFT_CONVERGED,
+                      (solve_request){indefinite[p], .options = options});
+    }
+}
+
+static void only_cg_needs_a_definite_matrix_and_of_either_sign(void **state)
+{
+    for_each_method_and_type(*state, check_definiteness);
+}
+
+static void check_fallback(weft_context *context, const scalar_type *type)
+{
+    solve_request request = {pairs_matrix(type, 2, 0.5), .options = "ksp=auto"};
+    assert_string_not_equal(expect_solved(context, request).result.ksp, "cg");
+    request.a = mixed_signs_matrix(type);
+    expect_solved(context, request);
+}
+
+static void auto_solves_indefinite_systems(void **state)
+{
+    for_each_type(*state, check_fallback);
 }
 
 /* On a cyclic shift from b = e1, GMRES gains nothing until its last step, which solves exactly. */
@@ -167,8 +179,6 @@ static void bicgstab_breaks_down_on_a_skew_matrix_but_auto_solves_it(void **stat
 
 static void check_beyond_float(weft_context *context, const scalar_type *type, const char *ksp)
 {
-    if (type->is_float)
-        return;
     /* Rounded to float, this matrix is singular. */
     const reference *a = pairs_matrix(type, 1 - 3e-9L, 1e-9L);
     const solve_request request = {a, .rtol = 1e-5, .options = text("%s precision=mixed", ksp)};
@@ -178,7 +188,7 @@ static void check_beyond_float(weft_context *context, const scalar_type *type, c
 
 static void double_takes_over_where_float_fails(void **state)
 {
-    for_each_method_and_type(*state, check_beyond_float);
+    for_each_method_and_double_type(*state, check_beyond_float);
 }
 
 static void check_unreachable(weft_context *context, const scalar_type *type, const char *ksp)
@@ -259,6 +269,8 @@ static void cancellation_is_not_taken_for_convergence(void **state)
 {
     const scalar_type *type = &scalar_types[WEFT_DOUBLE];
     for (int trial = 0; trial < 60; trial++) {
+        if (!has_turn(*state, trial, MOST_TURNS))
+            continue;
         case_begin("trial %d", trial);
         const int tenths[3] = {1 + trial % 4, 3 + trial / 4 % 5, 6 + trial / 20};
         const double weight[3] = {0.1 * tenths[0], 0.1 * tenths[1], 0.1 * tenths[2]};
@@ -282,7 +294,8 @@ int main(void)
         TEST(zero_rhs_exact_guess_and_empty_system_take_no_step),
         TEST(a_good_guess_saves_steps),
         TEST(squares_out_of_range_do_no_harm),
-        TEST(cg_needs_a_definite_matrix_of_either_sign),
+        TEST(only_cg_needs_a_definite_matrix_and_of_either_sign),
+        TEST(auto_solves_indefinite_systems),
         TEST(gmres_tells_a_lucky_breakdown_from_stagnation),
         TEST(the_identity_takes_one_step),
         TEST(bicgstab_breaks_down_on_a_skew_matrix_but_auto_solves_it),

@@ -1,17 +1,11 @@
 /* CG with one reduction an iteration (after Chronopoulos and Gear, 1989), for lanes that are far
  * apart. An iteration reads the matrix once and makes 12 passes over vectors, and 1 over m or
  * 3 beside a map. */
-#include "method.h"
-
-typedef struct {
-    wf_array *p, *s, *w;
-    wf_array *z; /* M r, or NULL if there is no M */
-    wf_array *dots, *state;
-} cg_single;
+#include "cg_single.h"
 
 static void create(void *self, wf_system *system)
 {
-    cg_single *v = self;
+    wf_cg_single_vectors *v = self;
     v->p = wf_system_vector(system);
     v->s = wf_system_vector(system);
     v->w = wf_system_vector(system);
@@ -21,7 +15,7 @@ static void create(void *self, wf_system *system)
 }
 
 /* w = A z, with z^H w */
-static void multiply(wf_graph *graph, const cg_single *v, const wf_system *s)
+static void multiply(wf_graph *graph, const wf_cg_single_vectors *v, const wf_system *s)
 {
     const wf_array *z = v->z ? v->z : s->r;
     wf_system_multiply(graph, s, z, v->w, z, v->dots);
@@ -29,7 +23,7 @@ static void multiply(wf_graph *graph, const cg_single *v, const wf_system *s)
 
 static void start(void *self, const wf_system *s, bool resume)
 {
-    const cg_single *v = self;
+    const wf_cg_single_vectors *v = self;
     wf_graph *now = s->context->now;
     if (resume) {
         wf_system_multiply(now, s, v->p, v->s, NULL, NULL); /* its recurrence drifts as r's does */
@@ -47,7 +41,7 @@ static void start(void *self, const wf_system *s, bool resume)
 
 static void iterate(void *self, wf_system *s, wf_graph *loop)
 {
-    const cg_single *v = self;
+    const wf_cg_single_vectors *v = self;
     /* p = z + beta p; s = w + beta s; u += alpha p; r -= alpha s; z = M r */
     if (wf_system_has_map(s)) {
         WF_SWEEP(loop, s, cg_single_before_map, .state = v->state, .dots = v->dots, .z = v->z,
@@ -63,5 +57,5 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
     multiply(loop, v, s);
 }
 
-const wf_method wf_cg_single = {"cg-single", sizeof(cg_single), true, true, create,
-                                start,       iterate,           NULL};
+const wf_method wf_cg_single = {
+    "cg-single", sizeof(wf_cg_single_vectors), true, true, create, start, iterate, NULL};

@@ -2,8 +2,9 @@
 
 #include <stdlib.h>
 
-static const wf_method *const registry[] = {&wf_cg,     &wf_fcg,      &wf_cg_single, &wf_gmres,
-                                            &wf_fgmres, &wf_bicgstab, NULL};
+static const wf_method *const registry[] = {&wf_cg,           &wf_fcg,      &wf_cg_single,
+                                            &wf_cg_pipelined, &wf_minres,   &wf_gmres,
+                                            &wf_fgmres,       &wf_bicgstab, NULL};
 
 const wf_method *wf_method_named(const char *choice)
 {

@@ -45,7 +45,8 @@ typedef struct {
     void (*finish)(void *self, const wf_system *system); /* completes u; may be NULL */
 } wf_method;
 
-extern const wf_method wf_cg, wf_fcg, wf_cg_single, wf_bicgstab, wf_gmres, wf_fgmres;
+extern const wf_method wf_cg, wf_fcg, wf_cg_single, wf_cg_pipelined, wf_minres, wf_bicgstab,
+    wf_gmres, wf_fgmres;
 
 /* `choice` is a value of the option ksp. NULL for auto. */
 const wf_method *wf_method_named(const char *choice);

@@ -1,7 +1,9 @@
 /* Solves on several ranks, where a choice that one rank makes alone gives a wrong answer or
  * a hang. */
+#include "configurations.h"
 #include "harness.h"
 #include "models.h"
+#include "scratch_files.h"
 #include "shares.h"
 
 #include <math.h>
@@ -10,21 +12,15 @@
 static const char *const preconditioners[] = {"none", "jacobi"};
 static const scalar_type *const real = &scalar_types[WEFT_DOUBLE];
 
-/* Runs `check` on each value of the option ksp, so that a new method needs no line here. */
+/* Each value of ksp has a turn on every number of ranks, and on every number of lanes. */
 static void for_each_method(const team *group, void (*check)(const team *, const char *ksp))
 {
-    weft_option_info option;
-    int index = 0;
-    do
-        expect_true(weft_option_describe(index++, &option));
-    while (strcmp(option.key, "ksp") != 0);
-
-    char *rest = text("%s", option.values);
-    for (const char *method; (method = strtok_r(rest, ", ", &rest));) {
-        case_begin("%s", method);
-        check(group, text("ksp=%s", method));
-        case_end();
-    }
+    for (int m = 0; ksp_option(m); m++)
+        if (has_turn(group->context, m + group->ranks, MOST_TURNS)) {
+            case_begin("%s", ksp_option(m));
+            check(group, ksp_option(m));
+            case_end();
+        }
 }
 
 /* Ranks wait for each other in every iteration, so the systems are chosen to need few. */
@@ -38,13 +34,14 @@ static reference *quick_matrix(const scalar_type *type)
 }
 
 /* executor=auto is one of the other two, so it also compares one run with the next. */
-static weft_result expect_same_bits(const team *group, const reference *a, const char *options)
+static weft_result expect_same_bits(const team *group, const reference *a, double rtol,
+                                    const char *options)
 {
     static const char *const executors[] = {"fused", "dataflow", "auto"};
-    solve_request request = {a, random_numbers(a->type, a->rows), .options = NULL};
+    solve_request request = {a, random_numbers(a->type, a->rows), .rtol = rtol};
     solve_outcome outcomes[COUNT(executors)];
     for (int e = 0; e < COUNT(executors); e++) {
-        request.options = text("%s restart=7 executor=%s", options, executors[e]);
+        request.options = text("%s restart=16 executor=%s", options, executors[e]);
         outcomes[e] = expect_solved_together(group, UNEVEN, request);
         case_begin("%s", request.options);
         expect_true(outcomes[e].result.iterations == outcomes[0].result.iterations);
@@ -59,9 +56,11 @@ static void check_same_bits(const team *group, const char *ksp)
     const reference *a = quick_matrix(real);
     for (int p = 0; p < COUNT(preconditioners); p++) {
         const char *options = text("%s pc=%s", ksp, preconditioners[p]);
-        assert_string_equal(expect_same_bits(group, a, options).pc, preconditioners[p]);
+        assert_string_equal(expect_same_bits(group, a, 0, options).pc, preconditioners[p]);
     }
-    expect_true(expect_same_bits(group, a, text("%s precision=mixed", ksp)).float_iterations > 0);
+    /* Under dataflow each run costs a whole body of tasks, and float starts one for each digit. */
+    expect_true(expect_same_bits(group, a, 1e-3, text("%s precision=mixed", ksp)).float_iterations >
+                0);
 }
 
 static void executors_and_runs_give_the_same_bits(void **state)
@@ -169,6 +168,30 @@ static void scales_may_differ_widely_between_ranks(void **state)
     for_each_method(*state, check_scales);
 }
 
+static void destroy_context(void *context)
+{
+    weft_context_destroy(context);
+}
+
+static void pipelined_sums_travel_during_the_product(void **state)
+{
+    team drawn = *(const team *)*state;
+    const char *path = scratch_path("iteration.dot");
+    expect_ok(weft_context_create_mpi(
+        drawn.communicator, text("%s graph=%s", configuration_options(), path), &drawn.context));
+    defer(destroy_context, drawn.context);
+    expect_solved_together(&drawn, EVEN,
+                           (solve_request){quick_matrix(real), .options = "ksp=cg-pipelined"});
+    if (drawn.ranks == 1 || drawn.rank > 0)
+        return;
+    const char *const order[] = {"post sums", "_product", "complete messages", "complete sums"};
+    const char *rest = file_content(path);
+    for (int i = 0; i < COUNT(order); i++) {
+        rest = strstr(rest, order[i]);
+        expect(rest, "\"%s\" is missing or out of order", order[i]);
+    }
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -177,6 +200,7 @@ int main(int argc, char **argv)
         TEST(auto_judges_the_whole_matrix),
         TEST(a_diagonal_may_be_uniform_on_each_rank_alone),
         TEST(scales_may_differ_widely_between_ranks),
+        TEST(pipelined_sums_travel_during_the_product),
     };
     return run_on_all_ranks(argc, argv, tests, COUNT(tests));
 }

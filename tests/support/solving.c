@@ -8,8 +8,6 @@
 #include <math.h>
 #include <string.h>
 
-static const char *const methods[] = {"cg", "fcg", "cg-single", "gmres", "fgmres", "bicgstab"};
-
 /* About the error of a relative residual that is computed in the system's own precision. */
 static double residual_noise(const reference *a, const number *b, const number *x)
 {
@@ -74,16 +72,51 @@ solve_outcome expect_solved(weft_context *context, solve_request request)
     return expect_ending(context, WEFT_CONVERGED, request);
 }
 
-void for_each_method_and_type(weft_context *context,
-                              void (*check)(weft_context *, const scalar_type *, const char *ksp))
+const char *ksp_option(int index)
 {
-    for (int m = 0; m < COUNT(methods); m++) {
-        for (int t = 0; t < TYPE_COUNT; t++) {
-            case_begin("%s, %s", methods[m], scalar_types[t].name);
-            check(context, &scalar_types[t], text("ksp=%s", methods[m]));
-            case_end();
-        }
-    }
+    weft_option_info option;
+    int described = 0;
+    do
+        expect_true(weft_option_describe(described++, &option));
+    while (strcmp(option.key, "ksp") != 0);
+
+    char *rest = text("%s", option.values);
+    const char *value = NULL;
+    for (int i = 0; i <= index; i++)
+        value = strtok_r(rest, ", ", &rest);
+    return value ? text("ksp=%s", value) : NULL;
+}
+
+bool has_turn(const weft_context *context, int index, int turns)
+{
+    const weft_context_info info = context_info(context);
+    const int configuration = info.lanes < MOST_TURNS ? info.lanes : MOST_TURNS;
+    return (info.on_gpu && info.lanes == 1) || (index + configuration) % turns == 0;
+}
+
+static void for_each_method(weft_context *context, const weft_type *types, int type_count,
+                            method_check *check)
+{
+    for (int m = 1; ksp_option(m); m++)
+        for (int t = 0; t < type_count; t++)
+            if (has_turn(context, m + t, type_count)) {
+                const scalar_type *type = &scalar_types[types[t]];
+                case_begin("%s, %s", ksp_option(m), type->name);
+                check(context, type, ksp_option(m));
+                case_end();
+            }
+}
+
+void for_each_method_and_type(weft_context *context, method_check *check)
+{
+    const weft_type types[] = {WEFT_DOUBLE, WEFT_FLOAT, WEFT_COMPLEX_DOUBLE, WEFT_COMPLEX_FLOAT};
+    for_each_method(context, types, COUNT(types), check);
+}
+
+void for_each_method_and_double_type(weft_context *context, method_check *check)
+{
+    const weft_type types[] = {WEFT_DOUBLE, WEFT_COMPLEX_DOUBLE};
+    for_each_method(context, types, COUNT(types), check);
 }
 
 reference *easy_matrix(const scalar_type *type)

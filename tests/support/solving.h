@@ -27,9 +27,20 @@ solve_outcome solve(weft_context *context, solve_request request);
 solve_outcome expect_ending(weft_context *context, weft_reason reason, solve_request request);
 solve_outcome expect_solved(weft_context *context, solve_request request);
 
-/* Runs `check` on each method and type, as a case of its own. `ksp` is such as "ksp=cg". */
-void for_each_method_and_type(weft_context *context,
-                              void (*check)(weft_context *, const scalar_type *, const char *ksp));
+/* "ksp=auto" for index 0, then an option for each method that the library lists, then NULL. */
+const char *ksp_option(int index);
+
+/* Deals cases out to the configurations, which would take too long if each ran them all. Of `turns`
+ * consecutive indices, a configuration gets one, and those of 1, 2, 3 and more lanes get all
+ * between them. A lone GPU gets all. `turns` is at most MOST_TURNS. */
+enum { MOST_TURNS = 4 };
+bool has_turn(const weft_context *context, int index, int turns);
+
+/* Runs `check` on each method, as a case of its own, in the types whose turn it is: of all four, or
+ * of the two that can be mixed with float. `ksp` is such as "ksp=cg". */
+typedef void method_check(weft_context *context, const scalar_type *type, const char *ksp);
+void for_each_method_and_type(weft_context *context, method_check *check);
+void for_each_method_and_double_type(weft_context *context, method_check *check);
 
 /* A small, well-conditioned, Hermitian positive definite matrix, which every method solves. */
 reference *easy_matrix(const scalar_type *type);

@@ -46,11 +46,13 @@ KERNEL void conclude_cg_single_start(const cg_single_start_operands *operands,
                                      const wf_number *totals)
 {
     wf_cg_single_state *state = operands->state;
-    const double rho = totals[SUM_RHO].re;
+    const double rho = totals[SUM_RHO].re, curvature = totals[SUM_CURVATURE].re;
     state->beta = operands->resume && state->rho != 0 ? state->beta * (rho / state->rho) : 0;
+    if (state->beta < 0 || curvature * state->curvature < 0)
+        operands->progress->stop = WF_MET_INDEFINITE;
     state->rho = rho;
     state->coupling = totals[SUM_COUPLING].re;
-    state->curvature = totals[SUM_CURVATURE].re;
+    state->curvature = curvature;
     stop_if_solved(operands->progress, totals[SUM_RESIDUAL].re);
 }
 
@@ -82,6 +84,7 @@ KERNEL void end_cg_single_step(wf_cg_single_state *state, const wf_number *dots,
     const wf_cg_single_state old = *state;
     const double curvature = next_curvature(&old, dots), rho = totals[SUM_RHO].re;
     if (cg_single_alpha(&old, dots) == 0) {
+        state->beta = 0; /* p has moved on, and is no use to a run that resumes */
         progress->stop = trouble_with(curvature);
         return;
     }

@@ -36,6 +36,23 @@ typedef struct {
     wf_number rho, beta, omega;
 } wf_bicgstab_state;
 
+typedef struct {
+    double cosine, sine;
+} wf_rotation;
+
+/* The latest column of MINRES's triangle, and the entry of the right-hand side in its last row. */
+typedef struct {
+    double top, middle, corner, target;
+} wf_minres_column;
+
+typedef struct {
+    double sign;                   /* of M */
+    double length, earlier_length; /* of the last two Lanczos vectors */
+    double target;                 /* the part of the rotated right-hand side that is left */
+    wf_rotation last, earlier;
+    wf_minres_column column;
+} wf_minres_state;
+
 enum { WF_GMRES_GROUP = 8 }; /* basis vectors that one pass projects on */
 
 /* What GMRES keeps for each basis vector. */
