@@ -8,7 +8,8 @@
 #include <stdlib.h>
 
 enum {
-    STREAMED_ROWS = 1 << 24, /* three vectors of 128 MiB outgrow the caches */
+    STREAMED_ROWS = 1 << 24,           /* three vectors of 128 MiB outgrow the caches */
+    STREAMED_ROWS_OF_WORKER = 1 << 21, /* and three of 16 MiB one core's share of them */
     EXCHANGED_ROWS = 1 << 21
 };
 
@@ -50,18 +51,28 @@ static void destroy_operands(timed_operands *operands)
     weft_matrix_destroy(operands->matrix);
 }
 
+static int32_t streamed_rows(const weft_context *context)
+{
+    weft_context_info info;
+    if (weft_context_get_info(context, &info) != WEFT_OK || info.on_gpu ||
+        info.lanes >= STREAMED_ROWS / STREAMED_ROWS_OF_WORKER)
+        return STREAMED_ROWS;
+    return info.lanes * STREAMED_ROWS_OF_WORKER;
+}
+
 bool measure_memory_bandwidth(weft_context *context, double *bandwidth)
 {
+    const int32_t rows = streamed_rows(context);
     timed_operands jacobi = {.context = context, .name = "memory bandwidth"};
     double seconds = NAN;
-    const bool ok = create_operands(&jacobi, STREAMED_ROWS, 0) &&
+    const bool ok = create_operands(&jacobi, rows, 0) &&
                     succeeded(weft_solver_create(jacobi.matrix, "ksp=cg pc=jacobi precision=double",
                                                  &jacobi.solver),
                               jacobi.name) &&
                     time_preconditioner(&jacobi, &seconds);
     destroy_operands(&jacobi);
     /* z = d r reads two vectors and writes one. */
-    *bandwidth = 3.0 * STREAMED_ROWS * sizeof(double) / seconds;
+    *bandwidth = 3.0 * rows * sizeof(double) / seconds;
     return ok;
 }
 

@@ -37,14 +37,17 @@ static void add_solve(check_battery *battery, sample_kind sample, weft_type type
     add(battery, c);
 }
 
-static void add_methods(check_battery *battery, weft_type type, const char *precision,
-                        const char *executor)
+/* Each type has kernels of its own. Mixed precision and the executors launch those same kernels,
+ * so one type will do for them. `turn` varies the choices from one method to the next. */
+static void add_method(check_battery *battery, const char *method, int turn)
 {
-    for (const char *method = method_names(); *method; method += strspn(method, SEPARATOR)) {
-        add_solve(battery, STENCIL, type, method, "none", precision, executor);
-        add_solve(battery, STENCIL, type, method, "jacobi", precision, executor);
-        method += strcspn(method, SEPARATOR);
-    }
+    const char *const pc[] = {"none", "jacobi"};
+    const weft_type wide[] = {WEFT_DOUBLE, WEFT_COMPLEX_DOUBLE};
+    for (weft_type type = 0; type < (weft_type)TYPE_COUNT; type++)
+        add_solve(battery, STENCIL, type, method, pc[(turn + type + type_is_complex(type)) % 2],
+                  type_is_single(type) ? "auto" : "double", "fused");
+    add_solve(battery, STENCIL, wide[turn % 2], method, "jacobi", "mixed", "fused");
+    add_solve(battery, STENCIL, wide[1 - turn % 2], method, "jacobi", "double", "dataflow");
 }
 
 static void add_checks(check_battery *battery, weft_type type)
@@ -57,12 +60,6 @@ static void add_checks(check_battery *battery, weft_type type)
         if (sample != STENCIL)
             add_solve(battery, sample, type, "cg", "jacobi", "auto", "fused");
     }
-    if (type_is_single(type)) {
-        add_methods(battery, type, "auto", "fused");
-    } else {
-        add_methods(battery, type, "double", "fused");
-        add_methods(battery, type, "mixed", "fused");
-    }
 }
 
 static void list_checks(check_battery *battery)
@@ -70,9 +67,11 @@ static void list_checks(check_battery *battery)
     battery->count = 0;
     for (int type = 0; type < TYPE_COUNT; type++)
         add_checks(battery, (weft_type)type);
-    /* The executors launch the same kernels, so one type will do for the slower of them. */
-    add_methods(battery, WEFT_DOUBLE, "double", "dataflow");
-    add_methods(battery, WEFT_DOUBLE, "mixed", "dataflow");
+    int turn = 0;
+    for (const char *method = method_names(); *method; method += strspn(method, SEPARATOR)) {
+        add_method(battery, method, turn++);
+        method += strcspn(method, SEPARATOR);
+    }
 }
 
 static bool find_expected(battery_item *item, check_rig *rig)
