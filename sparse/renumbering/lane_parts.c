@@ -89,6 +89,8 @@ int32_t *wf_deal_to_lanes(const weft_matrix *matrix, const wf_host_rows *rows, w
     if (wf_failed(context))
         return NULL;
     wf_pattern graph = own_graph(context, rows);
+    if (!graph.start)
+        return NULL;
     isolate_dense_rows(matrix, &graph);
     int32_t *order = wf_allocate(&context->failure, graph.rows, sizeof *order);
     int32_t *lane = wf_allocate(&context->failure, graph.rows, sizeof *lane);

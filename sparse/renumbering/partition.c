@@ -108,7 +108,7 @@ static wf_shuffle *plan_move(const weft_matrix *from, const weft_matrix *to, con
 {
     weft_context *context = from->context;
     int64_t *source = wf_allocate(&context->failure, to->rows.local, sizeof *source);
-    for (int64_t i = 0; i < to->rows.local && !wf_failed(context); i++)
+    for (int64_t i = 0; row && source && i < to->rows.local; i++)
         source[i] = row[i];
     wf_shuffle *move = wf_shuffle_create(context, &from->rows, &to->rows.count, source, to->type);
     free(source);

@@ -9,7 +9,7 @@
 /* Measured on shuffled meshes, on Xeon cores: what a ghost adds to a lane's product, with the cache
  * misses that come with it, and what an entry adds to a rank's repartitioning. */
 static const double seconds_per_ghost = 25e-9;
-static const double seconds_per_entry_alone = 400e-9, seconds_per_entry_together = 1000e-9;
+static const double seconds_per_entry_alone = 500e-9, seconds_per_entry_together = 1000e-9;
 
 enum {
     ITERATIONS = 500,
