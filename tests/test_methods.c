@@ -13,18 +13,18 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { RESTART = 32, MOST_ITERATIONS = 200 };
+enum { RESTART = 32, MOST_ITERATIONS = 200, MOST_MAPS = 2 };
 
 /* A map that multiplies by its matrices in turn. */
 typedef struct {
-    const wf_operator *matrices[2];
+    const wf_operator *matrices[MOST_MAPS];
     int count, calls;
 } products;
 
 typedef struct {
     const reference *a;
-    const reference *maps[2]; /* the preconditioner takes these in turn, */
-    const number *m;          /* or is this diagonal */
+    const reference *maps[MOST_MAPS]; /* the preconditioner takes these in turn, */
+    const number *m;                  /* or is this diagonal */
     wf_executor executor;
 } design;
 
@@ -89,7 +89,7 @@ static void set_up_system(rig *it, weft_context *context, design plan)
                      .a = add_matrix(&it->multiplier, context, plan.a, plan.a),
                      .most_groups = 1};
     s->rows = &it->multiplier.matrices[0]->matrix->rows.count;
-    for (int i = 0; i < COUNT(plan.maps) && plan.maps[i]; i++)
+    for (int i = 0; i < MOST_MAPS && plan.maps[i]; i++)
         s->preconditioner = add_matrix(&it->preconditioner, context, plan.a, plan.maps[i]);
     defer(release_rig, it);
     s->r = wf_system_vector(s);

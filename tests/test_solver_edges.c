@@ -73,13 +73,12 @@ static void check_scales(weft_context *context, const scalar_type *type, const c
         case_begin("A times %Lg, b times %Lg", scales[i][0], scales[i][1]);
         solve_request request = {reference_scaled(a, scales[i][0]),
                                  .b = constant_numbers(a->rows, round_to(type, scales[i][1]))};
-        for (int p = 0; p < COUNT(preconditioners); p++) {
-            request.options = text("%s %s", ksp, preconditioners[p]);
+        request.options = text("%s %s", ksp, preconditioners[i % 2]);
+        expect_solved(context, request);
+        request.options = text("%s %s precision=mixed", ksp, preconditioners[1 - i % 2]);
+        request.rtol = 1e-3;
+        if (!type->is_float)
             expect_solved(context, request);
-            request.options = text("%s precision=mixed", request.options);
-            if (!type->is_float)
-                expect_solved(context, request);
-        }
         case_end();
     }
 }

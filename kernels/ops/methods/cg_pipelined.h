@@ -5,11 +5,11 @@
 #include "cg_single.h"
 
 /* With a diagonal, z = M r needs no recurrence. Also y = M w, if there is an M. */
-KERNEL void cg_pipelined_step(strip_work strip, const wf_cg_single_state *restrict state,
-                              const wf_number *restrict dots, const scalar *restrict m,
-                              const scalar *restrict n, scalar *restrict p, scalar *restrict s,
-                              scalar *restrict t, scalar *restrict u, scalar *restrict r,
-                              scalar *restrict w, scalar *restrict y)
+KERNEL void take_cg_pipelined_step(strip_work strip, const wf_cg_single_state *restrict state,
+                                   const wf_number *restrict dots, const scalar *restrict m,
+                                   const scalar *restrict n, scalar *restrict p, scalar *restrict s,
+                                   scalar *restrict t, scalar *restrict u, scalar *restrict r,
+                                   scalar *restrict w, scalar *restrict y)
 {
     const real alpha = (real)cg_single_alpha(state, dots), beta = (real)state->beta;
     scalar kept_w[STRIP_ITEMS]; /* there are more outputs than `put` holds */
@@ -32,6 +32,16 @@ KERNEL void cg_pipelined_step(strip_work strip, const wf_cg_single_state *restri
     if (y)
         FOR_STRIP (i, strip)
             y[i] = m[i] * kept_w[slot_of(strip, i)];
+}
+
+KERNEL void cg_pipelined_step(strip_work strip, const wf_cg_single_state *state,
+                              const wf_number *dots, const scalar *m, const scalar *n, scalar *p,
+                              scalar *s, scalar *t, scalar *u, scalar *r, scalar *w, scalar *y)
+{
+    if (lacks_diagonal(m))
+        take_cg_pipelined_step(strip, state, dots, NULL, n, p, s, t, u, r, w, NULL);
+    else
+        take_cg_pipelined_step(strip, state, dots, m, n, p, s, t, u, r, w, y);
 }
 
 /* These recurrences drift much faster than CG's, and a new run recomputes them all. So runs are

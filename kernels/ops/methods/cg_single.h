@@ -58,10 +58,10 @@ KERNEL void conclude_cg_single_start(const cg_single_start_operands *operands,
 
 /* With w = A z: p = z + beta p; s = w + beta s; u += alpha p; r -= alpha s; z = M r.
  * Sums r^H z, z^H s and r^H r. */
-KERNEL void cg_single_step(strip_work strip, const wf_cg_single_state *restrict state,
-                           const wf_number *restrict dots, const scalar *restrict m,
-                           const scalar *restrict w, scalar *restrict p, scalar *restrict s,
-                           scalar *restrict u, scalar *restrict r, scalar *restrict z)
+KERNEL void take_cg_single_step(strip_work strip, const wf_cg_single_state *restrict state,
+                                const wf_number *restrict dots, const scalar *restrict m,
+                                const scalar *restrict w, scalar *restrict p, scalar *restrict s,
+                                scalar *restrict u, scalar *restrict r, scalar *restrict z)
 {
     const real alpha = (real)cg_single_alpha(state, dots), beta = (real)state->beta;
     FOR_STRIP (i, strip) {
@@ -76,6 +76,16 @@ KERNEL void cg_single_step(strip_work strip, const wf_cg_single_state *restrict 
         put(strip, 4, z, i, preconditioned);
         add_cg_single_sums(strip, i, next, preconditioned, image);
     }
+}
+
+KERNEL void cg_single_step(strip_work strip, const wf_cg_single_state *state, const wf_number *dots,
+                           const scalar *m, const scalar *w, scalar *p, scalar *s, scalar *u,
+                           scalar *r, scalar *z)
+{
+    if (lacks_diagonal(m))
+        take_cg_single_step(strip, state, dots, NULL, w, p, s, u, r, NULL);
+    else
+        take_cg_single_step(strip, state, dots, m, w, p, s, u, r, z);
 }
 
 KERNEL void end_cg_single_step(wf_cg_single_state *state, const wf_number *dots,

@@ -13,6 +13,13 @@ KERNEL void start_progress(item_work item, wf_progress initial, wf_progress *pro
     progress[item] = initial;
 }
 
+/* A CPU's compiler moves no test of m out of a long loop. It masks the loads from NULL instead,
+ * which is ten times slower. So such a kernel has a second copy of its loop for when this holds. */
+KERNEL bool lacks_diagonal(const scalar *m)
+{
+    return !WF_ON_GPU && !m;
+}
+
 /* A run from a residual of 0 is over before its first step, which would divide by it. */
 KERNEL void stop_if_solved(wf_progress *progress, double residual_square)
 {
