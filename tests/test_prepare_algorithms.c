@@ -234,6 +234,22 @@ static void the_fill_that_is_kept_is_that_above_the_threshold(void **state)
     }
 }
 
+static void exchanging_rows_bounds_the_multipliers(void **state)
+{
+    (void)state;
+    enum { N = 60 };
+    const dense a = random_dense(N, 10, 1), moved = {N, scratch(N * N, sizeof *a.at)};
+    const wf_fill_rule rule = {
+        .drop = 1e-3, .fill = 1e6, .most_entries = INT64_MAX, .exchanges_rows = true};
+    const wf_fill fill = wf_fill_by_threshold(rows_of(a, false), rule, &failure);
+    for (int k = 0; k < N * N; k++)
+        moved.at[k] = a.at[fill.row_at[k / N] * N + k % N];
+    eliminate_within(moved, marks_of(fill, N));
+    for (int i = 0; i < N; i++)
+        for (int j = 0; j < i; j++)
+            expect_true(cabs(moved.at[i * N + j]) < 15 * cabs(moved.at[j * N + j]));
+}
+
 static void a_limit_keeps_the_largest_fill(void **state)
 {
     (void)state;
@@ -299,6 +315,7 @@ int main(void)
                                        TEST(fill_by_levels_is_the_textbooks),
                                        TEST(dropping_nothing_gives_the_complete_factors),
                                        TEST(the_fill_that_is_kept_is_that_above_the_threshold),
+                                       TEST(exchanging_rows_bounds_the_multipliers),
                                        TEST(a_limit_keeps_the_largest_fill),
                                        TEST(dense_rows_and_zero_pivots_stay_within_the_limit),
                                        TEST(fill_beyond_the_memory_is_an_error)};

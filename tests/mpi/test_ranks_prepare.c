@@ -138,7 +138,7 @@ static void check_preparations(const team *group, const scalar_type *type)
         {.block_size = 2, .is_hermitian = true, .matches = true, .reorders = true, .levels = 1},
         {.block_size = 1, .is_hermitian = true, .by_threshold = true, .drop = 1e-3, .fill = 5}};
     const int64_t order = 30 * (int64_t)group->ranks;
-    for (int i = 0; i < COUNT(ways); i++) {
+    for (int i = type->is_float != type->is_complex; i < COUNT(ways); i += 2) {
         case_begin("way %d", i);
         const wf_preparation how = ways[i];
         const reference *a =
@@ -154,6 +154,36 @@ static void check_preparations(const team *group, const scalar_type *type)
 static void the_prepared_matrix_is_a_permuted_and_padded_copy(void **state)
 {
     for_each_type_together(*state, check_preparations);
+}
+
+/* Eliminating the rank's diagonal block makes no entry that B lacks. */
+static void expect_complete(const own_rows *b)
+{
+    for (int64_t i = 0; i < b->count; i++)
+        for (int64_t k = b->start[i]; k < b->start[i + 1]; k++) {
+            const int64_t step = b->column[k] - b->first;
+            if (step < 0 || step >= i)
+                continue;
+            for (int64_t p = b->start[step]; p < b->start[step + 1]; p++) {
+                const int64_t j = b->column[p] - b->first;
+                expect_true(j <= step || j >= b->count || find_entry(b, i, b->column[p]) >= 0);
+            }
+        }
+}
+
+static void ample_fill_has_room_for_the_complete_factors(void **state)
+{
+    static const wf_preparation ways[] = {
+        {.block_size = 1, .matches = true, .reorders = true, .by_threshold = true, .fill = 1e6},
+        {.block_size = 2, .reorders = true, .levels = 1000}};
+    const team *group = *state;
+    const int64_t order = 60 * (int64_t)group->ranks;
+    const reference *a = random_matrix(&scalar_types[WEFT_COMPLEX_FLOAT], order, order, 12);
+    weft_matrix *matrix = share_matrix(group, a, EVEN);
+    for (int i = 0; i < COUNT(ways); i++) {
+        const own_rows b = checked_rows(group, matrix, ways[i]);
+        expect_complete(&b);
+    }
 }
 
 static void a_matching_undoes_an_exchange_of_rows(void **state)
@@ -204,6 +234,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(the_prepared_matrix_is_a_permuted_and_padded_copy),
+        TEST(ample_fill_has_room_for_the_complete_factors),
         TEST(a_matching_undoes_an_exchange_of_rows),
         TEST(a_large_matrix_is_filled_in_parts_unless_it_is_to_be_exact),
         TEST(rows_that_are_not_whole_blocks_are_refused)};

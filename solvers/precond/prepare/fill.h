@@ -24,7 +24,8 @@ typedef struct {
 wf_fill wf_fill_by_levels(const wf_rows *a, wf_fill_rule rule, wf_failure *failure);
 
 /* The entries that a factorisation of the equilibrated `a` keeps, if it drops those below `drop`
- * times their row's norm, and adds no more than `fill` times the matrix's entries. */
+ * times the smaller of the pivot and their row's largest (in L, their column's), and adds no more
+ * than `fill` times the matrix's entries. */
 wf_fill wf_fill_by_threshold(const wf_rows *a, wf_fill_rule rule, wf_failure *failure);
 
 /* Makes room for `entries` in a factor, if the rule allows. */

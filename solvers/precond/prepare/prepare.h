@@ -9,13 +9,13 @@
 /* Alike on all ranks. Rows and columns move only within their rank. */
 typedef struct {
     bool is_hermitian; /* a symmetric pattern stays so: P = Q^T, with no matching */
-    bool matches;      /* puts large entries on the diagonal */
+    bool matches;      /* puts large entries on the diagonal; threshold fill then also pivots */
     bool reorders;     /* by reverse Cuthill-McKee */
     int block_size;    /* 1 to 8: B is made of full blocks, and no lane ends within one */
 
     int levels;
     bool by_threshold; /* instead of by levels */
-    double drop;       /* relative to a row's largest entry, after scaling */
+    double drop;       /* relative to a row's largest entry or, if less, its pivot; after scaling */
     double fill;       /* the most entries to add, as a multiple of A's, before blocks are filled */
     bool is_exact;     /* fill crosses the rank's lanes, however large the matrix */
 } wf_preparation;

@@ -10,6 +10,12 @@ enum { NONE = -1 };
 /* Relative to its row's norm, and to the largest in its column. */
 static const double TINY_PIVOT = 1e-10, WEAK_PIVOT = 0.1;
 
+/* A line that took all the savings would leave none to its neighbours, which need as much. */
+static const double SPENT_AT_ONCE = 0.02;
+
+/* A line is cut to this many entries and this multiple of the mean that is allowed. */
+enum { LONG_LINE = 100, LONG_MULTIPLE = 10 };
+
 /* An entry of a line, in the list of all those with its index. */
 typedef struct {
     int64_t next;
@@ -24,7 +30,7 @@ typedef struct {
     int64_t *cursor;  /* in each line; the indices before it have been pivots */
     int64_t *first;   /* of each index's list */
     list_link *links; /* one for each entry */
-    double allowance; /* how many entries it may still add */
+    double savings;   /* the entries that earlier lines have left of their shares */
 
     /* The line being made. Indices that have been pivots count as listed, and so never are. */
     double complex *value;
@@ -38,7 +44,7 @@ typedef struct {
     wf_fill_rule rule;
     wf_failure *failure;
     int64_t longest_line; /* a denser one is cut, or its updates would take quadratic time */
-    double share;         /* of the allowance, for each line */
+    double share;         /* of the fill, for each line */
     double complex *inverse_pivot;
     int32_t *row_at, *place_of_row;
     double *size; /* of the entries of the line being made */
@@ -190,8 +196,8 @@ static void finish_line(const elimination *e, triangle *t, int64_t k, int64_t pi
                         double pivot_size)
 {
     drop_small(e, t, pivot_index, e->rule.drop * fmin(t->norm, pivot_size));
-    keep_largest(e, t, t->given_count, e->share + t->allowance);
-    t->allowance += e->share - (double)(t->count - t->given_count);
+    keep_largest(e, t, t->given_count, e->share + SPENT_AT_ONCE * t->savings);
+    t->savings += e->share - (double)(t->count - t->given_count);
     keep_largest(e, t, 0, (double)e->longest_line);
     store_line(e, t, k);
 
@@ -252,7 +258,7 @@ static elimination elimination_create(const wf_rows *a, wf_fill_rule rule, wf_fa
 {
     const int64_t n = a->count;
     const double mean_line = n > 0 ? (double)a->start[n] / (2 * (double)n) : 0;
-    const double longest = 100 + 10 * (1 + rule.fill) * mean_line;
+    const double longest = LONG_LINE + LONG_MULTIPLE * (1 + rule.fill) * mean_line;
     const elimination e = {.rule = rule,
                            .failure = failure,
                            .longest_line = (int64_t)fmin((double)n, longest),
