@@ -7,14 +7,6 @@ static int64_t index_size(const wf_entry_order *order)
     return order->form.wide ? sizeof(int64_t) : sizeof(int32_t);
 }
 
-wf_extent wf_end_to_end(const weft_context *context, const wf_extent *count)
-{
-    wf_extent first = {{0}};
-    for (int lane = 1; lane < context->lanes; lane++)
-        first.of[lane] = first.of[lane - 1] + count->of[lane - 1];
-    return first;
-}
-
 void wf_entry_order_note(weft_context *context, wf_entry_order *order, const wf_pairs *pairs)
 {
     if (!order->is_kept)

@@ -22,9 +22,6 @@ typedef struct {
     wf_array *origin, *run;
 } wf_entry_order;
 
-/* Where stretches of these lengths start, if they are laid end to end. */
-wf_extent wf_end_to_end(const weft_context *context, const wf_extent *count);
-
 /* From each lane's sorted pairs, whose tags are places in that lane's stretch of the values. */
 void wf_entry_order_note(weft_context *context, wf_entry_order *order, const wf_pairs *pairs);
 
