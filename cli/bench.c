@@ -1,4 +1,4 @@
-/* weft bench: times the product and the preconditioner, through the public calls. */
+/* weft bench: times the product, the preconditioner and its refresh, through the public calls. */
 #include "commands.h"
 #include "describe.h"
 #include "status.h"
@@ -9,13 +9,13 @@
 
 /* `operands` is a copy, so that the caller's `out` goes on holding A b. */
 static bool measure_preconditioner(const cli_problem *problem, timed_operands operands,
-                                   double *seconds)
+                                   double *refresh_seconds, double *seconds)
 {
     operands.out = NULL;
     const bool ok =
         succeeded(weft_solver_create(operands.matrix, NULL, &operands.solver), operands.name) &&
         problem_make_zeros(problem, operands.matrix, PER_ROW, &operands.out) &&
-        time_preconditioner(&operands, seconds);
+        time_refresh(&operands, refresh_seconds) && time_preconditioner(&operands, seconds);
     weft_vector_destroy(operands.out);
     weft_solver_destroy(operands.solver);
     return ok;
@@ -27,6 +27,7 @@ bool bench_round(const cli_problem *problem, bool is_last, cli_report *report)
     timed_operands product = {.context = problem->context, .name = problem->matrix.name};
     double product_seconds = NAN;
     double preconditioner_seconds = NAN;
+    double refresh_seconds = NAN;
     weft_matrix_info info;
 
     bool ok = problem_make_matrix(problem, &product.matrix) &&
@@ -34,10 +35,11 @@ bool bench_round(const cli_problem *problem, bool is_last, cli_report *report)
               problem_make_zeros(problem, product.matrix, PER_ROW, &product.out) &&
               time_product(&product, &product_seconds);
     if (ok && problem_is_square(problem))
-        ok = measure_preconditioner(problem, product, &preconditioner_seconds);
+        ok = measure_preconditioner(problem, product, &refresh_seconds, &preconditioner_seconds);
     if (ok && is_last) {
         report_real(report, "spmv_seconds", product_seconds);
         report_real(report, "pc_seconds", preconditioner_seconds);
+        report_real(report, "refresh_seconds", refresh_seconds);
         ok = describe_context(problem, report) &&
              describe_matrix(problem, product.matrix, &info, report) &&
              (!out || succeeded(weft_vector_write(product.out, out), out));

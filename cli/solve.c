@@ -11,6 +11,12 @@ static void describe_result(const weft_result *result, cli_report *report)
 {
     report_text(report, "ksp", result->ksp);
     report_text(report, "pc", result->pc);
+    if (result->ordering) {
+        report_text(report, "ordering", result->ordering);
+        report_count(report, "block_size", result->block_size);
+        report_real(report, "shift", result->shift);
+    }
+    report_flag(report, "repartitioned", result->repartitioned);
     report_flag(report, "converged", result->converged);
     report_text(report, "reason", weft_reason_name(result->reason));
     report_count(report, "iterations", result->iterations);

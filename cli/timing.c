@@ -5,7 +5,7 @@
 
 #include <time.h>
 
-enum { TIMED_CALLS = 50 };
+enum { TIMED_CALLS = 50, TIMED_REFRESHES = 5 };
 
 typedef weft_status operation(const timed_operands *operands);
 
@@ -17,6 +17,11 @@ static weft_status multiply(const timed_operands *operands)
 static weft_status precondition(const timed_operands *operands)
 {
     return weft_solver_precondition(operands->solver, operands->in, operands->out);
+}
+
+static weft_status refresh(const timed_operands *operands)
+{
+    return weft_solver_refresh(operands->solver);
 }
 
 static double now(void)
@@ -34,23 +39,28 @@ static weft_status run_and_wait(operation *call, const timed_operands *operands,
     return status == WEFT_OK ? weft_context_wait(operands->context) : status;
 }
 
-static bool measure(operation *call, const timed_operands *operands, double *seconds)
+static bool measure(operation *call, const timed_operands *operands, int calls, double *seconds)
 {
     /* Agreeing on the warm-up also starts the ranks' clocks together. */
     if (!succeeded(run_and_wait(call, operands, 1), operands->name))
         return false;
     const double start = now();
-    const weft_status status = run_and_wait(call, operands, TIMED_CALLS);
-    *seconds = ranks_max(now() - start) / TIMED_CALLS;
+    const weft_status status = run_and_wait(call, operands, calls);
+    *seconds = ranks_max(now() - start) / calls;
     return succeeded(status, operands->name);
 }
 
 bool time_product(const timed_operands *operands, double *seconds)
 {
-    return measure(multiply, operands, seconds);
+    return measure(multiply, operands, TIMED_CALLS, seconds);
 }
 
 bool time_preconditioner(const timed_operands *operands, double *seconds)
 {
-    return measure(precondition, operands, seconds);
+    return measure(precondition, operands, TIMED_CALLS, seconds);
+}
+
+bool time_refresh(const timed_operands *operands, double *seconds)
+{
+    return measure(refresh, operands, TIMED_REFRESHES, seconds);
 }

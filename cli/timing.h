@@ -15,3 +15,4 @@ typedef struct {
 /* The mean wall time of a call on the slowest rank, after one call that warms up. */
 bool time_product(const timed_operands *operands, double *seconds);
 bool time_preconditioner(const timed_operands *operands, double *seconds);
+bool time_refresh(const timed_operands *operands, double *seconds);

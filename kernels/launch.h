@@ -36,6 +36,7 @@ enum {
 
 typedef struct {
     int64_t items;
+    int64_t first;   /* on a GPU, an entry kernel starts at this entry */
     int groups;      /* a strip kernel sweeps the items once per group, each with its own sums */
     bool backward;   /* a GPU starts at the last item, where the previous kernel left the cache */
     const int *stop; /* unless NULL, the kernel does nothing when this is not 0 */
@@ -50,8 +51,9 @@ typedef struct {
     /* GPU only */
     void *stream;
     int processors;
-    wf_number *block_sums; /* room for WF_MOST_BLOCKS * WF_MOST_SUMS */
-    unsigned *arrivals;    /* 0 between launches */
+    wf_number *block_sums;      /* room for WF_MOST_BLOCKS * WF_MOST_SUMS */
+    unsigned *arrivals;         /* a counter for the blocks; 0 between launches */
+    struct wf_mailbox *mailbox; /* if given, the kernel itself adds the totals of all lanes */
 } wf_launch;
 
 /* `operands` is the record that the kernel's row describes. Returns 0 or a HIP error code. */
@@ -61,10 +63,15 @@ typedef int (*wf_launcher)(const wf_launch *launch, const void *operands);
 
 enum { WF_MOST_MEETING = 16 };
 
-/* In a lane's memory, and cleared before the first meeting. */
-typedef struct {
+/* In a lane's memory. All but the first four start as 0. */
+typedef struct wf_mailbox {
+    int lane, lanes;
+    uint64_t *board[WF_MOST_MEETING]; /* of each lane, for sums: `words` twice for each writer */
+    int64_t words;
+
     uint64_t reached[WF_MOST_MEETING]; /* each lane's latest meeting, written by that lane */
-    uint64_t held;                     /* meetings that this lane has left */
+    uint64_t held;                     /* meetings that this lane has left, */
+    uint32_t sums_held;                /* and those within kernels */
     unsigned arrivals;
     int gave_up;
 } wf_mailbox;

@@ -47,6 +47,19 @@ typedef struct {
 typedef team_work slice_work;
 typedef team_work solo_work;
 
+/* One item of a chain, in which an item may need the results of those before it. A CPU takes them
+ * in order. On a GPU a team of `size` threads finds out by polling. The threads of a wave may run
+ * in lockstep, so they must all loop on any_in_wave, and store their results inside that loop;
+ * those with nothing to do get the item IDLE. */
+typedef team_work chain_work;
+enum { IDLE = -1 };
+
+/* The first operands of a kernel of that shape. */
+typedef struct {
+    int64_t window; /* about how many items should be under way at once */
+    int width;      /* of a team: a power of two, up to 32 */
+} chain_plan;
+
 typedef void (*item_step)(const void *operands, item_work item);
 typedef void (*entry_step)(const void *operands, entry_work entry);
 typedef void (*strip_step)(const void *operands, strip_work strip);
@@ -68,8 +81,12 @@ KERNEL void store_total(const wf_launch *launch, int which, wide own)
 
 #if WF_ON_GPU
 #include "gpu/iterate.h"
+
+#include "gpu/chain.h"
 #else
 #include "cpu/iterate.h"
+
+#include "cpu/chain.h"
 #endif
 
 /* The position of item i in its strip. */

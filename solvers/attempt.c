@@ -1,8 +1,8 @@
-/* The method sees A / 2^a_exponent and r / 2^r_exponent. Scaling by powers of two is exact, and
- * keeps every square and every float in range whatever the user's units. */
+/* The method sees A / 2^exponent, as its preconditioner does, and r / 2^r_exponent. Scaling by
+ * powers of two is exact, and keeps every square and every float in range whatever the user's
+ * units. */
 #include "attempt.h"
 
-#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -13,76 +13,74 @@ static const double most_growth = 1e30;
 
 struct wf_attempt {
     wf_recipe recipe;
-    wf_variant mixing; /* between the user's type and the method's */
-    int a_exponent, r_exponent;
+    const wf_preconditioner *pc; /* which has the matrix, its scaling and the method's type */
+    int64_t storage_version, layout_version;
+    int r_exponent;
     wf_operator narrowed;
-    const wf_operator *a;
-    double a_factor;
+    wf_array *whole; /* r or u on all rows, if the method sees only some */
     wf_system system;
     void *self;
     wf_graph *loop;
 };
 
-int wf_exponent_of(double size, weft_type type)
-{
-    const int most = (wf_is_single(type) ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
-    int exponent = 0;
-    (void)frexp(size, &exponent);
-    return (int)fmax(-most, fmin(most, exponent));
-}
-
 static void multiply(void *self, wf_graph *graph, wf_product product)
 {
     const wf_attempt *attempt = self;
-    product.alpha.re = attempt->a_factor;
-    wf_record_product(graph, attempt->a, product);
+    const wf_preconditioner *pc = attempt->pc;
+    if (pc->kind->multiply) {
+        pc->kind->multiply(pc, graph, product);
+        return;
+    }
+    const bool is_narrowed = attempt->recipe.is_mixed;
+    product.alpha.re = is_narrowed ? 1 : pc->factor;
+    wf_record_product(graph, is_narrowed ? &attempt->narrowed : wf_exact_operator(pc->matrix),
+                      product);
 }
 
-static void set_up_system(wf_attempt *attempt, const wf_operator *exact,
-                          const wf_preconditioner *preconditioner, const wf_options *options)
+static void precondition(void *self, wf_graph *graph, wf_product product)
 {
-    const weft_matrix *matrix = exact->matrix;
-    const weft_type type = attempt->recipe.is_mixed ? wf_single_of(matrix->type) : matrix->type;
-    const int64_t restart = options->restart ? options->restart : DEFAULT_RESTART;
-    attempt->mixing = wf_mixed_variant(matrix->type, type);
-    attempt->a_exponent = wf_exponent_of(matrix->largest_value, matrix->type);
+    const wf_preconditioner *pc = ((const wf_attempt *)self)->pc;
+    pc->kind->apply(pc, graph, 1, product.x, product.y);
+}
 
+static void set_up_system(wf_attempt *attempt, const wf_operator *exact)
+{
+    const wf_preconditioner *pc = attempt->pc;
+    weft_context *context = pc->matrix->context;
+    const int64_t restart = pc->options->restart ? pc->options->restart : DEFAULT_RESTART;
     wf_system *system = &attempt->system;
-    *system = (wf_system){.context = matrix->context,
-                          .rows = &matrix->rows.count,
-                          .type = type,
-                          .variant = wf_variant_of(type),
-                          .restart = (int)fmax(1, fmin((double)restart, (double)matrix->rows.size)),
+    *system = (wf_system){.context = context,
+                          .rows = &pc->rows->count,
+                          .type = pc->type,
+                          .variant = wf_variant_of(pc->type),
+                          .restart = (int)fmax(1, fmin((double)restart, (double)pc->rows->size)),
                           .a = {multiply, attempt},
+                          .m = pc->is_uniform ? NULL : pc->diagonal,
                           .most_groups = 1};
-    attempt->a = exact;
-    attempt->a_factor = ldexp(1, -attempt->a_exponent);
-    if (attempt->recipe.is_mixed) {
-        attempt->narrowed = wf_operator_narrow(exact, attempt->a_factor);
-        attempt->a = &attempt->narrowed;
-        attempt->a_factor = 1;
-    }
-    if (!preconditioner->is_uniform) {
-        wf_array *m = wf_system_vector(system);
-        WF_RECORD(matrix->context->now, convert, attempt->mixing, system->rows,
-                  .factor = ldexp(1, attempt->a_exponent), .x = preconditioner->diagonal, .y = m);
-        system->m = m;
-    }
+    if (!pc->is_uniform && !pc->diagonal)
+        system->preconditioner = (wf_map){precondition, attempt};
+    if (pc->kind->reduce)
+        attempt->whole = wf_array_create(context, &pc->matrix->rows.count, wf_size_of(pc->type));
+    else if (attempt->recipe.is_mixed)
+        attempt->narrowed = wf_operator_narrow(exact, pc->factor);
     system->r = wf_system_vector(system);
     system->u = wf_system_vector(system);
     system->progress = wf_system_records(system, 1, sizeof(wf_progress));
 }
 
-wf_attempt *wf_attempt_create(weft_matrix *matrix, const wf_preconditioner *preconditioner,
-                              const wf_options *options, wf_recipe recipe)
+wf_attempt *wf_attempt_create(const wf_preconditioner *pc, wf_recipe recipe)
 {
+    weft_matrix *matrix = pc->matrix;
     weft_context *context = matrix->context;
     const wf_operator *exact = wf_exact_operator(matrix);
     wf_attempt *attempt = exact ? wf_allocate(&context->failure, 1, sizeof *attempt) : NULL;
     if (!attempt)
         return NULL;
-    attempt->recipe = recipe;
-    set_up_system(attempt, exact, preconditioner, options);
+    *attempt = (wf_attempt){.recipe = recipe,
+                            .pc = pc,
+                            .storage_version = matrix->storage_version,
+                            .layout_version = pc->layout_version};
+    set_up_system(attempt, exact);
 
     wf_system *system = &attempt->system;
     attempt->self = wf_allocate(&context->failure, 1, (int64_t)recipe.method->size);
@@ -90,7 +88,7 @@ wf_attempt *wf_attempt_create(weft_matrix *matrix, const wf_preconditioner *prec
         recipe.method->create(attempt->self, system);
     attempt->loop =
         wf_graph_create_loop(context, system->progress, system->most_groups,
-                             wf_chose(options->executor, "dataflow") ? WF_DATAFLOW : WF_FUSED);
+                             wf_chose(pc->options->executor, "dataflow") ? WF_DATAFLOW : WF_FUSED);
     do
         if (attempt->self)
             recipe.method->iterate(attempt->self, system, attempt->loop);
@@ -103,6 +101,18 @@ wf_attempt *wf_attempt_create(weft_matrix *matrix, const wf_preconditioner *prec
     return NULL;
 }
 
+bool wf_attempt_refresh(wf_attempt *attempt)
+{
+    const wf_preconditioner *pc = attempt->pc;
+    const wf_operator *exact = wf_exact_operator(pc->matrix);
+    if (!exact || attempt->storage_version != pc->matrix->storage_version ||
+        attempt->layout_version != pc->layout_version)
+        return false;
+    if (attempt->narrowed.matrix)
+        wf_operator_renarrow(&attempt->narrowed, exact, pc->factor);
+    return true;
+}
+
 void wf_attempt_destroy(wf_attempt *attempt)
 {
     if (!attempt)
@@ -110,6 +120,7 @@ void wf_attempt_destroy(wf_attempt *attempt)
     wf_graph_destroy(attempt->loop);
     wf_system_release(&attempt->system);
     wf_operator_destroy(&attempt->narrowed);
+    wf_array_destroy(attempt->whole);
     free(attempt->self);
     free(attempt);
 }
@@ -140,15 +151,21 @@ wf_run_outcome wf_attempt_run(wf_attempt *attempt, wf_run_request request, const
 {
     const wf_method *method = attempt->recipe.method;
     const wf_system *system = &attempt->system;
+    const wf_preconditioner *pc = attempt->pc;
     weft_context *context = system->context;
+    const wf_extent *rows = &pc->matrix->rows.count;
+    const wf_variant mixing = wf_mixed_variant(pc->matrix->type, pc->type);
+    wf_array *whole = attempt->whole;
     if (!request.resume)
         attempt->r_exponent = wf_exponent_of(request.residual_norm, WEFT_DOUBLE);
 
     const wf_extent once = wf_each(context, 1);
     WF_RECORD(context->now, start_progress, WF_INDEX, &once,
               .initial = stopping_test(attempt, request), .progress = system->progress);
-    WF_RECORD(context->now, convert, attempt->mixing, system->rows,
-              .factor = ldexp(1, -attempt->r_exponent), .x = residual, .y = system->r);
+    WF_RECORD(context->now, convert, mixing, rows, .factor = ldexp(1, -attempt->r_exponent),
+              .x = residual, .y = whole ? whole : system->r);
+    if (whole)
+        pc->kind->reduce(pc, context->now, 1, whole, system->r);
     method->start(attempt->self, system, request.resume);
     wf_graph_repeat(attempt->loop);
 
@@ -156,8 +173,10 @@ wf_run_outcome wf_attempt_run(wf_attempt *attempt, wf_run_request request, const
     wf_array_peek(context, system->progress, sizeof progress, &progress);
     if (method->finish)
         method->finish(attempt->self, system);
-    WF_RECORD(context->now, correct, attempt->mixing, system->rows,
-              .exponent = attempt->r_exponent - attempt->a_exponent, .u = system->u, .x = x);
+    if (whole)
+        pc->kind->expand(pc, context->now, system->u, whole);
+    WF_RECORD(context->now, correct, mixing, rows, .exponent = attempt->r_exponent - pc->exponent,
+              .u = whole ? whole : system->u, .x = x);
     return (wf_run_outcome){(wf_stop)progress.stop, progress.iterations,
                             ldexp(sqrt(progress.estimate), attempt->r_exponent)};
 }

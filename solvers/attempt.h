@@ -6,14 +6,17 @@
 
 typedef struct {
     const wf_method *method;
-    bool is_mixed; /* iterates in float on a double system */
+    bool is_mixed;       /* iterates in float on a double system */
+    bool needs_symmetry; /* of the preconditioner, and is not to be tried without it */
 } wf_recipe;
 
 typedef struct wf_attempt wf_attempt;
 
-/* NULL on failure. The matrix and the preconditioner must outlive it. */
-wf_attempt *wf_attempt_create(weft_matrix *matrix, const wf_preconditioner *preconditioner,
-                              const wf_options *options, wf_recipe recipe);
+/* NULL on failure. The preconditioner is in the recipe's precision, and must outlive it. */
+wf_attempt *wf_attempt_create(const wf_preconditioner *pc, wf_recipe recipe);
+
+/* Follows a refresh of the preconditioner. Returns false if it must be made anew instead. */
+bool wf_attempt_refresh(wf_attempt *attempt);
 void wf_attempt_destroy(wf_attempt *attempt);
 
 /* What the driver asks of a run, and what it hears back. Norms are those of the user's system. */
@@ -32,6 +35,3 @@ typedef struct {
 /* Runs the method on `residual`, and adds the correction to x. */
 wf_run_outcome wf_attempt_run(wf_attempt *attempt, wf_run_request request, const wf_array *residual,
                               wf_array *x);
-
-/* The e for which size / 2^e is near 1, as far as 2^e and 2^-e are normal numbers of the type. */
-int wf_exponent_of(double size, weft_type type);

@@ -10,6 +10,8 @@ enum {
     LEAST_MIXED_ENTRIES_ON_CPU = 250000, /* of each lane */
     MOST_LATENCY_ROWS_ON_GPU = 10000000,
     MOST_LATENCY_ROWS_ON_CPU = 20000,
+    MOST_PIPELINED_ROWS_ON_GPU = 1000000,
+    MOST_PIPELINED_ROWS_ON_CPU = 3000,
     /* A tighter max-it is taken to be meant exactly, and float may overrun it. */
     LEAST_MIXED_MAX_IT = 1000
 };
@@ -28,10 +30,12 @@ static bool seems_hermitian(weft_solver *solver)
     wf_array *const probe[2] = {solver->residual, solver->best};
     wf_number form[2] = {{0, 0}, {0, 0}};
 
-    for (int k = 0; k < 2; k++)
+    wf_preconditioner *jacobi =
+        wf_preconditioner_create(matrix, &solver->options, "auto", matrix->type);
+    for (int k = 0; k < 2 && jacobi; k++)
         WF_RECORD(context->now, randomize, wf_variant_of(matrix->type), &rows->count,
-                  .seed = (uint64_t)k + 1, .first = &rows->first, .factor = ldexp(1, exponent),
-                  .weight = solver->preconditioner.diagonal, .y = probe[k]);
+                  .seed = (uint64_t)k + 1, .first = &rows->first, .factor = 1,
+                  .weight = jacobi->diagonal, .y = probe[k]);
     for (int k = 0; k < 2; k++) {
         wf_record_product(context->now, wf_exact_operator(matrix),
                           (wf_product){.alpha = {ldexp(1, -exponent), 0},
@@ -41,8 +45,8 @@ static bool seems_hermitian(weft_solver *solver)
                                        .dots = dots});
         wf_array_peek(context, dots, sizeof form[k], &form[k]);
     }
-    wf_array_destroy(product);
-    wf_array_destroy(dots);
+    WF_DESTROY(product, dots);
+    wf_preconditioner_destroy(jacobi);
 
     const double epsilon = wf_is_single(matrix->type) ? 10 * FLT_EPSILON : 1e4 * DBL_EPSILON;
     const double typical = hypot(form[0].re, form[0].im) + sqrt((double)rows->size);
@@ -63,30 +67,40 @@ static bool tries_mixed(const weft_solver *solver)
             (options->max_it == 0 || options->max_it >= LEAST_MIXED_MAX_IT));
 }
 
-/* Whether a sum over the ranks takes longer than one more pass over a lane's rows. */
-static bool is_bound_by_latency(const weft_matrix *matrix)
+/* A sum over the ranks may take longer than a few more passes over a lane's rows. Between nodes
+ * it may even be worth hiding, but pipelining is too delicate for float. */
+static const wf_method *choose_cg(const weft_matrix *matrix, bool is_mixed)
 {
     weft_context *context = matrix->context;
+    const int64_t rows = matrix->rows.size / wf_ranks_sum(context, context->lanes);
+    if (context->spans_nodes && !is_mixed && !wf_is_single(matrix->type) &&
+        rows <= (context->on_gpu ? MOST_PIPELINED_ROWS_ON_GPU : MOST_PIPELINED_ROWS_ON_CPU))
+        return &wf_cg_pipelined;
     const int64_t most = context->on_gpu ? MOST_LATENCY_ROWS_ON_GPU : MOST_LATENCY_ROWS_ON_CPU;
-    return context->ranks > 1 && matrix->rows.size <= most * wf_ranks_sum(context, context->lanes);
+    return context->ranks > 1 && rows <= most ? &wf_cg_single : &wf_cg;
 }
 
-static void add_method(weft_solver *solver, const wf_method *method)
+/* Adds a recipe in double, after the same in float if it `is_mixed`. */
+static void add_recipes(weft_solver *solver, wf_recipe recipe)
 {
-    if (tries_mixed(solver))
-        solver->recipes[solver->recipe_count++] = (wf_recipe){method, true};
-    solver->recipes[solver->recipe_count++] = (wf_recipe){method, false};
+    if (recipe.is_mixed)
+        solver->recipes[solver->recipe_count++] = recipe;
+    recipe.is_mixed = false;
+    solver->recipes[solver->recipe_count++] = recipe;
 }
 
 void wf_choose_recipes(weft_solver *solver)
 {
     const wf_method *named = wf_method_named(solver->options.ksp);
+    const bool is_mixed = tries_mixed(solver);
     if (named) {
-        add_method(solver, named);
-    } else {
-        if (seems_hermitian(solver))
-            add_method(solver, is_bound_by_latency(solver->matrix) ? &wf_cg_single : &wf_cg);
-        add_method(solver, &wf_bicgstab);
-        add_method(solver, &wf_gmres);
+        add_recipes(solver, (wf_recipe){named, is_mixed, false});
+        return;
     }
+    if (seems_hermitian(solver)) {
+        add_recipes(solver, (wf_recipe){choose_cg(solver->matrix, is_mixed), is_mixed, true});
+        add_recipes(solver, (wf_recipe){&wf_minres, is_mixed, true});
+    }
+    add_recipes(solver, (wf_recipe){&wf_bicgstab, is_mixed, false});
+    add_recipes(solver, (wf_recipe){&wf_gmres, is_mixed, false});
 }

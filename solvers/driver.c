@@ -109,7 +109,7 @@ static weft_reason reason_for(wf_stop stop)
 static wf_run_outcome run(solve *s, wf_recipe recipe, bool resume, int64_t limit)
 {
     const wf_run_request request = {resume, s->norm, s->goal, limit - s->result->iterations};
-    wf_run_outcome outcome = wf_attempt_run(s->solver->attempt, request, s->solver->residual, s->x);
+    wf_run_outcome outcome = wf_solver_run(s->solver, request, s->x);
     s->result->iterations += outcome.iterations;
     s->result->float_iterations += recipe.is_mixed ? outcome.iterations : 0;
     find_residual(s);
@@ -123,8 +123,9 @@ static wf_run_outcome run(solve *s, wf_recipe recipe, bool resume, int64_t limit
 static int64_t deadline_for(const solve *s, wf_recipe recipe)
 {
     const double patience = 100 + 12 * cbrt((double)s->solver->matrix->rows.size);
-    return recipe.is_mixed && recipe.method->resumes ? s->result->iterations + (int64_t)patience
-                                                     : INT64_MAX;
+    return recipe.is_mixed && (recipe.method->resumes || recipe.method == &wf_minres)
+               ? s->result->iterations + (int64_t)patience
+               : INT64_MAX;
 }
 
 /* Runs a recipe until x is a solution, the iterations reach `limit`, or there is no hope in it. */
@@ -178,6 +179,17 @@ static int64_t allowance(const weft_solver *solver, const wf_method *method, int
     return left / 2 > DEFAULT_ITERATIONS ? left / 2 : DEFAULT_ITERATIONS;
 }
 
+static void describe_recipe(const weft_solver *solver, weft_result *result)
+{
+    const wf_preconditioner *pc = solver->pc;
+    result->ksp = solver->recipes[solver->attempt_recipe].method->name;
+    result->pc = pc->name;
+    result->ordering = pc->ordering;
+    result->block_size = pc->block_size;
+    result->shift = pc->shift;
+    result->repartitioned = solver->partition.matrix;
+}
+
 /* Each recipe starts from the best x so far. */
 static weft_reason try_recipes(solve *s)
 {
@@ -185,15 +197,16 @@ static weft_reason try_recipes(solve *s)
     int64_t left = solver->options.max_it ? solver->options.max_it : INT64_MAX;
     weft_reason reason = WEFT_STAGNATED;
     keep_if_best(s);
-    for (int tried = 0; tried < solver->recipe_count && left > 0; tried++) {
+    for (int tried = 0; tried < solver->recipe_count && left > 0 && !wf_failed(context_of(s));
+         tried++) {
         const int index = (solver->first_recipe + tried) % solver->recipe_count;
         const wf_recipe recipe = solver->recipes[index];
         const int64_t before = s->result->iterations,
                       allowed = allowance(solver, recipe.method, left);
         return_to_best(s);
         if (!wf_solver_prepare(solver, index))
-            break;
-        s->result->ksp = recipe.method->name;
+            continue;
+        describe_recipe(solver, s->result);
         reason = follow(s, recipe, allowed > INT64_MAX - before ? INT64_MAX : before + allowed);
         if (reason == WEFT_CONVERGED) {
             solver->first_recipe = index;
@@ -240,12 +253,13 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *
         return wf_refuse("weft_solver_solve: %s is NULL", solver ? "result" : "solver");
     const weft_matrix *matrix = solver->matrix;
     weft_context *context = matrix->context;
-    *result = (weft_result){.reason = WEFT_CONVERGED,
-                            .ksp = solver->recipes[solver->first_recipe].method->name,
-                            .pc = solver->preconditioner.name,
-                            .setup_seconds = solver->setup_seconds};
+    *result = (weft_result){.reason = WEFT_CONVERGED, .ksp = "none", .pc = "none"};
     wf_enter(context);
     wf_wait(context);
+    wf_solver_update(solver);
+    if (solver->attempt)
+        describe_recipe(solver, result);
+    result->setup_seconds = solver->setup_seconds;
     const double began = wf_seconds();
     if (b && b == x)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "b and x are the same vector");

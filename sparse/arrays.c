@@ -4,9 +4,6 @@
 
 #include <stdlib.h>
 
-/* A row costs a lane about as much in vector operations as this many entries do in products. */
-enum { ROW_WEIGHT = 6 };
-
 /* Invalid starts are forced into range here, and refused when the lanes import them. */
 static int64_t start_of(weft_context *context, const weft_arrays *csr, int64_t row, int64_t least)
 {
@@ -25,13 +22,13 @@ static int64_t start_of(weft_context *context, const weft_arrays *csr, int64_t r
 /* Gives the lanes equal work. */
 static void balance_rows(weft_context *context, const weft_arrays *csr, wf_layout *rows)
 {
-    const double work = (double)csr->entries + ROW_WEIGHT * (double)csr->rows;
+    const double work = (double)csr->entries + WF_ROW_WEIGHT * (double)csr->rows;
     wf_extent first = {{0}};
     for (int lane = 1; lane < context->lanes; lane++) {
         int64_t low = first.of[lane - 1], high = csr->rows;
         while (low < high) {
             const int64_t middle = (low + high) / 2;
-            if ((double)(start_of(context, csr, middle, 0) + ROW_WEIGHT * middle) <
+            if ((double)(start_of(context, csr, middle, 0) + WF_ROW_WEIGHT * middle) <
                 work * lane / context->lanes)
                 low = middle + 1;
             else

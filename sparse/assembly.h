@@ -10,11 +10,13 @@ typedef struct {
     wf_extent rows, entries;
     wf_extent origin; /* CSR: the row start at which a lane's entries begin */
     wf_array *row, *column, *value;
+    const weft_arrays *pending; /* for each lane, if `column` and `value` are yet to be uploaded */
 } wf_given;
 
 void wf_given_destroy(wf_given *given);
 
-/* Puts `piece[lane]`, for each lane, within that lane's reach. */
+/* Puts `piece[lane]`, for each lane, within that lane's reach. The entries of CSR may be left
+ * for wf_assemble_rows to upload, so the pieces must last until then. */
 wf_given wf_given_borrow(weft_context *context, const weft_arrays *piece, bool is_csr);
 
 /* Checks the given rows, which follow the matrix's layout, and makes them the matrix's. Destroys

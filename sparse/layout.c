@@ -35,6 +35,15 @@ wf_layout wf_layout_even(weft_context *context, int64_t local, const char *what)
     return wf_layout_resplit(context, &whole, &first);
 }
 
+wf_layout wf_layout_of(weft_context *context, const wf_extent *count)
+{
+    wf_layout layout = {.local = wf_total(context, count), .count = *count};
+    layout.size = wf_ranks_sum(context, layout.local);
+    const wf_extent within_rank = wf_end_to_end(context, count);
+    layout.first = wf_plus(context, &within_rank, wf_ranks_sum_before(context, layout.local));
+    return layout;
+}
+
 wf_layout wf_layout_resplit(const weft_context *context, const wf_layout *layout,
                             const wf_extent *first)
 {

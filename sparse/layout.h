@@ -7,6 +7,9 @@
 /* A lane numbers its rows, and its columns with its ghosts, in 32 bits. */
 enum { WF_MOST_PER_LANE = INT32_MAX };
 
+/* A row costs a lane about as much in vector operations as this many entries do in products. */
+enum { WF_ROW_WEIGHT = 6 };
+
 typedef struct {
     int64_t size, local;    /* over all ranks, and on this one */
     wf_extent first, count; /* of this rank's lanes; `first` counts over all ranks */
@@ -19,6 +22,9 @@ int64_t wf_split_near(int64_t wanted, int64_t count, int parts);
 /* Collective. Splits this rank's `local` of `what` evenly; fails if its lanes cannot
  * number them. */
 wf_layout wf_layout_even(weft_context *context, int64_t local, const char *what);
+
+/* Collective. Lanes with these counts, one after another. */
+wf_layout wf_layout_of(weft_context *context, const wf_extent *count);
 
 /* The same rank's range, with lanes that start at `first` within it. */
 wf_layout wf_layout_resplit(const weft_context *context, const wf_layout *layout,

@@ -6,11 +6,11 @@
 
 struct weft_matrix {
     weft_context *context;
-    int references;
+    _Atomic int references;
     weft_type type;
     wf_layout rows, cols; /* alike if the matrix is square */
 
-    /* Columns are numbered as kernels/ops/matrices/import.h says; `ghost` has the ghosts' global
+    /* Columns are numbered as kernels/columns.h says; `ghost` has the ghosts' global
      * numbers. */
     wf_extent entries, ghosts;
     wf_array *start, *column, *value, *ghost;

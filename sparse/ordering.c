@@ -1,5 +1,11 @@
 #include "ordering.h"
 
+wf_array *wf_counts_create(weft_context *context, const wf_extent *items)
+{
+    const wf_extent with_total = wf_plus(context, items, 1);
+    return wf_array_zeros(context, &with_total, sizeof(int64_t));
+}
+
 wf_extent wf_scan(weft_context *context, wf_array *counts, const wf_extent *items)
 {
     const wf_extent with_total = wf_plus(context, items, 1);
@@ -19,7 +25,7 @@ wf_pairs wf_pairs_create(weft_context *context, const wf_extent *count)
     return pairs;
 }
 
-void wf_pairs_sort(weft_context *context, wf_pairs *pairs, int bits)
+void wf_pairs_order(weft_context *context, wf_pairs *pairs, int bits)
 {
     wf_pairs spare = wf_pairs_create(context, &pairs->count);
     wf_array *scratch = wf_scratch_create(context, WF_KERNEL_sort, &pairs->count);
@@ -28,7 +34,11 @@ void wf_pairs_sort(weft_context *context, wf_pairs *pairs, int bits)
               .scratch = scratch);
     wf_array_destroy(scratch);
     wf_pairs_destroy(&spare);
+}
 
+void wf_pairs_sort(weft_context *context, wf_pairs *pairs, int bits)
+{
+    wf_pairs_order(context, pairs, bits);
     const wf_extent with_total = wf_plus(context, &pairs->count, 1);
     pairs->rank = wf_array_create(context, &with_total, sizeof(int64_t));
     WF_RECORD(context->now, mark_distinct, WF_INDEX, &with_total, .count = &pairs->count,

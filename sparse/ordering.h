@@ -3,6 +3,9 @@
 
 #include "graph.h"
 
+/* Cleared int64_t counts for `items`, with room for their total. */
+wf_array *wf_counts_create(weft_context *context, const wf_extent *items);
+
 /* `counts` has `items` + 1 elements. Each becomes the sum of those before it, and the last, the
  * total, is returned. */
 wf_extent wf_scan(weft_context *context, wf_array *counts, const wf_extent *items);
@@ -16,7 +19,8 @@ typedef struct {
 
 wf_pairs wf_pairs_create(weft_context *context, const wf_extent *count);
 
-/* Keys are below 2^bits. Equal ones keep their order. */
+/* Keys are below 2^bits. Equal ones keep their order. The second also ranks them. */
+void wf_pairs_order(weft_context *context, wf_pairs *pairs, int bits);
 void wf_pairs_sort(weft_context *context, wf_pairs *pairs, int bits);
 void wf_pairs_destroy(wf_pairs *pairs);
 

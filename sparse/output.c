@@ -1,6 +1,7 @@
 /* Writes a matrix or a vector to one file, from a host copy of this rank's rows. */
 #include "files/writer.h"
 #include "matrix.h"
+#include "queue.h"
 #include "ranks.h"
 
 #include <stdlib.h>
@@ -71,6 +72,7 @@ weft_status weft_vector_write(weft_vector *vector, const char *path)
 {
     if (!vector)
         return wf_refuse("weft_vector_write: vector is NULL");
+    wf_queue_drain(vector->context);
     if (path)
         write_vector(vector, path);
     else
@@ -82,6 +84,7 @@ weft_status weft_matrix_write(weft_matrix *matrix, const char *path)
 {
     if (!matrix)
         return wf_refuse("weft_matrix_write: matrix is NULL");
+    wf_queue_drain(matrix->context);
     if (path)
         write_matrix(matrix, path);
     else

@@ -118,13 +118,12 @@ static void set_vector(const weft_source *source, weft_vector *vector)
     free(own.numbers);
 }
 
-static bool check_fit(const weft_source *source, const weft_vector *vector)
+static bool check_fit(const weft_source *source, weft_vector *vector)
 {
     wf_failure *failure = &source->context->failure;
     const weft_source_info *info = &source->info;
-    if (vector->context != source->context)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT,
-                       "weft_source_get_vector: vector belongs to another context");
+    if (!wf_vector_bring(vector, "to be set", source->context))
+        return false;
     if (source->gallery || (!info->has_rhs && info->rows != 1 && info->cols != 1))
         return wf_fail(failure, WEFT_BAD_ARGUMENT, "%s: holds a %lld x %lld matrix, not a vector",
                        source->name, (long long)info->rows, (long long)info->cols);

@@ -53,8 +53,7 @@ static wf_array *reach(weft_matrix *matrix, const char *value, weft_memory memor
     const void *piece[WF_MAX_LANES] = {0};
     FOR_LANES (lane, context)
         piece[lane] = value ? value + order->first.of[lane] * size : NULL;
-    const bool is_in_place = !context->on_gpu || (memory == WEFT_DEVICE && context->lanes == 1);
-    if (is_in_place)
+    if (wf_can_reach(context, memory))
         return wf_array_borrow(context, &order->count, size, piece, memory);
 
     if (!matrix->staging)

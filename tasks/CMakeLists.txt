@@ -1,6 +1,6 @@
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 if(NOT WEFT_GPU)
-  list(FILTER sources EXCLUDE REGEX "/gpu\\.c$")
+  list(FILTER sources EXCLUDE REGEX "/gpu[a-z_]*\\.c$")
 endif()
 
 add_library(weft_tasks OBJECT ${sources})

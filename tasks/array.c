@@ -1,7 +1,7 @@
 #include "array.h"
 
 #include "crew.h"
-#include "gpu.h"
+#include "gpu_upload.h"
 #include "graph.h"
 #include "trace.h"
 
@@ -106,6 +106,23 @@ static bool copy(weft_context *context, const char *name, int lane, void *to, co
     return wf_wait(context);
 }
 
+static void upload_beside(weft_context *context, int lane, void *to, const void *from,
+                          int64_t bytes)
+{
+    const wf_span span = wf_trace_begin(context, WF_TRACK_UPLOADS, lane, "upload");
+    if (WF_HAS_GPU(context))
+        wf_gpu_upload(context->gpu[lane], to, from, (size_t)bytes);
+    wf_trace_end(context, span);
+}
+
+static void upload(weft_context *context, int lane, void *to, const void *from, int64_t bytes)
+{
+    if (!WF_HAS_GPU(context) || bytes < WF_LEAST_UPLOAD)
+        copy(context, "upload", lane, to, from, bytes);
+    else if (wf_wait(context))
+        upload_beside(context, lane, to, from, bytes);
+}
+
 static wf_array *unless_failed(wf_array *array)
 {
     if (!array || !wf_failed(array->context))
@@ -122,15 +139,20 @@ wf_array *wf_array_create(weft_context *context, const wf_extent *count, int64_t
     return unless_failed(array);
 }
 
-wf_array *wf_array_zeros(weft_context *context, const wf_extent *count, int64_t size)
+void wf_array_clear(weft_context *context, wf_array *array)
 {
-    wf_array *array = wf_array_create(context, count, size);
     if (!array)
-        return NULL;
+        return;
     wf_extent words = {{0}};
     FOR_LANES (lane, context)
         words.of[lane] = (int64_t)(array->pieces[lane].handle.bytes / sizeof(uint64_t));
     WF_RECORD(context->now, clear, WF_INDEX, &words, .words = array);
+}
+
+wf_array *wf_array_zeros(weft_context *context, const wf_extent *count, int64_t size)
+{
+    wf_array *array = wf_array_create(context, count, size);
+    wf_array_clear(context, array);
     return array;
 }
 
@@ -148,13 +170,24 @@ wf_array *wf_array_of(weft_context *context, const wf_extent *count, int64_t siz
     return unless_failed(array);
 }
 
+bool wf_can_reach(const weft_context *context, weft_memory memory)
+{
+    return WF_HAS_GPU(context) ? memory == WEFT_DEVICE && context->lanes == 1 &&
+                                     wf_gpu_device(context->gpu[0]) == context->callers_device
+                               : memory == WEFT_HOST;
+}
+
+void wf_array_upload(wf_array *array, int lane, int64_t first, int64_t count, const void *from)
+{
+    if (array)
+        upload_beside(array->context, lane, array->pieces[lane].memory + first * array->size,
+                      (const char *)from + first * array->size, count * array->size);
+}
+
 wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t size,
                           const void *const *piece_of, weft_memory memory)
 {
-    const bool is_reachable = WF_HAS_GPU(context)
-                                  ? memory == WEFT_DEVICE && context->lanes == 1 &&
-                                        wf_gpu_device(context->gpu[0]) == context->callers_device
-                                  : memory == WEFT_HOST;
+    const bool is_reachable = wf_can_reach(context, memory);
     wf_array *array = describe(context, size);
     for (int lane = 0; array && lane < context->lanes; lane++) {
         if (is_reachable && count->of[lane] > 0) {
@@ -164,8 +197,8 @@ wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t
         } else {
             allocate_piece(array, lane, count->of[lane]);
             if (count->of[lane] > 0 && !wf_failed(context))
-                copy(context, "upload", lane, array->pieces[lane].memory, piece_of[lane],
-                     count->of[lane] * size);
+                upload(context, lane, array->pieces[lane].memory, piece_of[lane],
+                       count->of[lane] * size);
         }
     }
     return unless_failed(array);
@@ -207,6 +240,12 @@ void wf_array_destroy(wf_array *array)
     free(array);
 }
 
+void wf_array_destroy_all(wf_array *const *arrays, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        wf_array_destroy(arrays[i]);
+}
+
 bool wf_array_read_all(weft_context *context, const wf_array *array, const wf_extent *count,
                        void *to)
 {
@@ -227,8 +266,7 @@ bool wf_array_write_all(weft_context *context, wf_array *array, const wf_extent 
     for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++) {
         const int64_t bytes = count->of[lane] * array->size;
         if (bytes > 0)
-            copy(context, "upload", lane, array->pieces[lane].memory, (const char *)from + done,
-                 bytes);
+            upload(context, lane, array->pieces[lane].memory, (const char *)from + done, bytes);
         done += bytes;
     }
     return !wf_failed(context);

@@ -3,6 +3,8 @@
 
 #include "extent.h"
 
+#include <stddef.h>
+
 typedef struct wf_array wf_array;
 
 /* `count` elements of `size` bytes on each lane: not initialised, cleared, or copied from the host
@@ -20,6 +22,14 @@ wf_array *wf_array_record(weft_context *context, int64_t size);
 wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t size,
                           const void *const *piece, weft_memory memory);
 
+/* Whether a borrowed array is used in place. */
+bool wf_can_reach(const weft_context *context, weft_memory memory);
+
+/* Copies the caller's memory to `count` elements of a GPU lane's piece, from `first` on, while the
+ * lanes go on with their work. None of that may use these elements, and a wait must have followed
+ * the array's creation. */
+void wf_array_upload(wf_array *array, int lane, int64_t first, int64_t count, const void *from);
+
 /* The elements of `whole` from `first` on. Its use is ordered as a use of the whole. */
 wf_array *wf_array_view(const wf_array *whole, const wf_extent *first);
 
@@ -28,6 +38,15 @@ void wf_array_hand_over(wf_array *array, weft_context *sibling);
 
 /* Work that was submitted on the array still sees it. */
 void wf_array_destroy(wf_array *array);
+
+/* The same for each of several. */
+void wf_array_destroy_all(wf_array *const *arrays, size_t count);
+#define WF_DESTROY(...)                                                                            \
+    wf_array_destroy_all((wf_array *const[]){__VA_ARGS__},                                         \
+                         sizeof((wf_array *const[]){__VA_ARGS__}) / sizeof(wf_array *))
+
+/* Sets all its bytes to 0. */
+void wf_array_clear(weft_context *context, wf_array *array);
 
 /* The copies below follow all submitted work, are complete on return, and return false if the
  * context has failed. Their other end is host memory, or device memory if the lane is a GPU. */

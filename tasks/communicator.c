@@ -68,6 +68,7 @@ static void meet_neighbours(weft_context *context, wf_gpu_view gpus, wf_neighbou
         return;
     MPI_Comm_rank(node, &me);
     MPI_Comm_size(node, &count);
+    context->spans_nodes = count < context->ranks;
     resources mine = {.gpus = gpus}, *all = wf_allocate(&context->failure, count, sizeof *all);
     (void)sched_getaffinity(0, sizeof mine.mask, &mine.mask); /* left empty, it overlaps none */
     if (wf_agree(context) && wf_mpi_check(context, MPI_Allgather(&mine, sizeof mine, MPI_BYTE, all,

@@ -91,6 +91,7 @@ static weft_status start_sibling(weft_context *sibling, weft_context *root)
                               .on_gpu = root->on_gpu,
                               .meets_by_flags = root->meets_by_flags,
                               .ranks = 1,
+                              .spans_nodes = root->spans_nodes,
                               .root = wf_context_retain(root),
                               .next_sibling = root->next_sibling,
                               .number = ++root->siblings_made,

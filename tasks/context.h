@@ -30,6 +30,7 @@ struct weft_context {
     int callers_device;
 
     int rank, ranks;
+    bool spans_nodes;
     struct wf_communicator *communicator; /* NULL with one rank */
     bool has_agreed_on_failure;
     bool avoids_gangs;   /* and so runs every loop as dataflow */

@@ -19,6 +19,7 @@ struct wf_gpu {
     hipEvent_t signal, hand_over; /* to other lanes, and between the two streams */
     hipMemPool_t pool;
     bool owns_pool;
+    char *staging;
     int *flag; /* pinned, so that a graph can copy to it */
 };
 
@@ -132,6 +133,8 @@ void wf_gpu_close(wf_gpu *gpu)
         CHECK(gpu, hipEventDestroy(gpu->hand_over));
     if (gpu->owns_pool)
         CHECK(gpu, hipMemPoolDestroy(gpu->pool));
+    if (gpu->staging)
+        wf_gpu_free_pinned(gpu, gpu->staging);
     if (gpu->flag)
         CHECK(gpu, hipHostFree(gpu->flag));
     free(gpu);
@@ -162,9 +165,14 @@ bool wf_gpu_share(wf_gpu *owner, const wf_gpu *reader)
            can_reach && CHECK(owner, hipMemPoolSetAccess(owner->pool, &access, 1));
 }
 
+static hipStream_t stream_in_use(const wf_gpu *gpu)
+{
+    return gpu->is_aside ? gpu->side_stream : gpu->stream;
+}
+
 void wf_gpu_aim(const wf_gpu *gpu, wf_launch *launch)
 {
-    launch->stream = gpu->stream;
+    launch->stream = stream_in_use(gpu);
     launch->processors = gpu->properties.multiProcessorCount;
 }
 
@@ -186,14 +194,31 @@ void wf_gpu_free(wf_gpu *gpu, void *memory)
     CHECK(gpu, hipFreeAsync(memory, gpu->stream));
 }
 
-static hipStream_t stream_in_use(const wf_gpu *gpu)
-{
-    return gpu->is_aside ? gpu->side_stream : gpu->stream;
-}
-
 void wf_gpu_copy(wf_gpu *gpu, void *to, const void *from, size_t bytes)
 {
     CHECK(gpu, hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream_in_use(gpu)));
+}
+
+bool wf_gpu_is_pageable(const void *memory)
+{
+    hipPointerAttribute_t attributes;
+    if (hipPointerGetAttributes(&attributes, memory) == hipSuccess)
+        return !attributes.devicePointer;
+    (void)hipGetLastError();
+    return true;
+}
+
+char *wf_gpu_staging(wf_gpu *gpu, size_t bytes)
+{
+    if (!gpu->staging)
+        gpu->staging = wf_gpu_allocate_pinned(gpu, bytes);
+    return gpu->staging;
+}
+
+void wf_gpu_copy_beside(wf_gpu *gpu, void *to, const void *from, size_t bytes)
+{
+    CHECK(gpu, hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, gpu->side_stream));
+    CHECK(gpu, hipStreamSynchronize(gpu->side_stream));
 }
 
 void wf_gpu_wait(wf_gpu *gpu)

@@ -52,6 +52,16 @@ void wf_gpu_free(wf_gpu *gpu, void *memory);
 void wf_gpu_copy(wf_gpu *gpu, void *to, const void *from, size_t bytes);
 void wf_gpu_wait(wf_gpu *gpu);
 
+/* A copy beside the lane's stream, which neither waits for it nor holds it up. It is complete on
+ * return, and several threads may make one at once. */
+void wf_gpu_copy_beside(wf_gpu *gpu, void *to, const void *from, size_t bytes);
+
+/* Whether this is host memory that the GPUs do not know, and so cannot read directly. */
+bool wf_gpu_is_pageable(const void *memory);
+
+/* Pinned memory that the GPU keeps until it is closed; always of the same size. */
+char *wf_gpu_staging(wf_gpu *gpu, size_t bytes);
+
 /* Host memory that every GPU copies to and from without staging. */
 void *wf_gpu_allocate_pinned(wf_gpu *gpu, size_t bytes);
 void wf_gpu_free_pinned(wf_gpu *gpu, void *memory);
@@ -67,8 +77,8 @@ void wf_gpu_wait_for_caller(wf_gpu *gpu);
 void wf_gpu_signal(wf_gpu *gpu);
 void wf_gpu_await(wf_gpu *gpu, const wf_gpu *other);
 
-/* Between the first two calls, copies and awaits go to a second stream, which starts where the
- * lane's stream stands. After the third, the lane's stream waits for them. */
+/* Between the first two calls, copies, awaits and meetings go to a second stream, which starts
+ * where the lane's stream stands. After the third, the lane's stream waits for them. */
 void wf_gpu_step_aside(wf_gpu *gpu);
 void wf_gpu_step_back(wf_gpu *gpu);
 void wf_gpu_join(wf_gpu *gpu);

@@ -62,7 +62,7 @@ void wf_graph_destroy(wf_graph *graph)
     for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
         if (graph->captured[lane])
             wf_gpu_destroy_graph(context->gpu[lane], graph->captured[lane]);
-    wf_array_destroy(graph->mailbox);
+    WF_DESTROY(graph->mailbox, graph->board);
     wf_sums_destroy(&graph->sums);
     free(graph);
 }

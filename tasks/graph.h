@@ -41,7 +41,8 @@ typedef struct {
     wf_variant variant;
     const wf_extent *items;
     wf_sums_fate sums;
-    int groups; /* see wf_launch; 0 counts as 1 */
+    int groups;    /* see wf_launch; 0 counts as 1 */
+    int64_t first; /* see wf_launch */
 } wf_call;
 
 /* Operands that are left out are NULL or 0. */

@@ -69,6 +69,7 @@ typedef struct wf_operation {
 
     wf_kernel kernel;
     wf_launcher launcher;
+    bool completes_sums; /* of its lane, which must then cross to the others */
     wf_exchange *exchange;
     bool owns_exchange;
     wf_host_step step;
@@ -99,7 +100,7 @@ struct wf_graph {
     wf_deferred deferred;
 
     struct wf_gpu_graph *captured[WF_MAX_GPUS];
-    wf_array *mailbox; /* of lanes that meet by flags */
+    wf_array *mailbox, *board; /* of lanes that meet by flags */
 };
 
 /* ---- Recording ---- */

@@ -27,12 +27,13 @@ typedef struct {
 
 static const option table[] = {
     {{"ksp", "auto, cg, cg-single, cg-pipelined, fcg, minres, gmres, fgmres, bicgstab", "auto",
-      "Krylov method; auto tries cg if the matrix is Hermitian, then bicgstab, then gmres"},
+      "Krylov method; auto tries cg and minres if the matrix is Hermitian, then bicgstab and "
+      "gmres"},
      FIELD(ksp),
      CHOICE,
      SOLVER,
      0},
-    {{"pc", "auto, none, jacobi", "auto",
+    {{"pc", "auto, none, jacobi, ilu, ic, ilut, ict, dilu, sgs", "auto",
       "Preconditioner; auto is jacobi unless the diagonal has a zero"},
      FIELD(pc),
      CHOICE,

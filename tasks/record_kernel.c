@@ -50,6 +50,7 @@ static void add_kernel(wf_graph *graph, wf_call call, const void *operands, summ
     if (!operation)
         return;
     operation->kernel = call.kernel;
+    operation->completes_sums = sums.totals && !sums.conclude && call.sums != WF_CARRY_SUMS;
     operation->launcher = wf_find_launcher(WF_HAS_GPU(context), call.kernel, call.variant);
     resolve_operands(operation, row, operands);
     wf_operation_use(operation, graph->guard, false);
@@ -61,6 +62,7 @@ static void add_kernel(wf_graph *graph, wf_call call, const void *operands, summ
     FOR_LANES (lane, context) {
         wf_launch *launch = &operation->nodes[lane].launch;
         *launch = (wf_launch){.items = call.items->of[lane],
+                              .first = call.first,
                               .groups = call.groups,
                               .backward = backward,
                               .stop = memory_of(graph->guard, lane),

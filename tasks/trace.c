@@ -124,7 +124,8 @@ static int by_thread_and_time(const void *first, const void *second)
 /* Times are microseconds, written as whole nanoseconds so that no locale can add a comma. */
 static void write_events(FILE *file, const interval *intervals, int64_t count)
 {
-    static const char *const tracks[WF_TRACK_COUNT] = {"kernels", "transfers", "MPI", "requests"};
+    static const char *const tracks[WF_TRACK_COUNT] = {"kernels", "transfers", "uploads", "MPI",
+                                                       "requests"};
     (void)fputs("[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":0,\"args\":{\"name\":\"rank\"}}",
                 file);
     for (const interval *span = intervals; span < intervals + count; span++) {

@@ -3,11 +3,12 @@
 
 #include "context.h"
 
-/* Each lane has a track for its kernels and one for its transfers; each rank has one for MPI and
- * one for requests. Each sibling has tracks of its own. */
+/* Each lane has tracks for its kernels, its transfers and the uploads beside its stream; each rank
+ * has one for MPI and one for requests. Each sibling has tracks of its own. */
 typedef enum {
     WF_TRACK_KERNELS,
     WF_TRACK_TRANSFERS,
+    WF_TRACK_UPLOADS,
     WF_TRACK_MPI,
     WF_TRACK_REQUESTS,
     WF_TRACK_COUNT

@@ -10,7 +10,7 @@ add_dependencies(weft_test_support weft_cli) # support/program.c runs it
 
 # These need only the public API, so they share libweft and check its exports. Every other test
 # sees the layers, and holds its own copy of what it uses of them.
-set(public_tests test_arguments test_async test_cli test_context test_matrix test_product
+set(public_tests test_arguments test_async test_cli test_context test_incomplete test_matrix test_product
                  test_solver test_solver_edges test_trace test_vector)
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
@@ -40,7 +40,7 @@ if(WEFT_GPU STREQUAL nvidia)
   # A sanitizer's runtime would otherwise insist on being loaded first.
   set(twins LD_PRELOAD=$<TARGET_FILE:weft_twin_gpu> ASAN_OPTIONS=verify_asan_link_order=0
             TWIN_GPUS=4 TWIN_CHECK=1 WEFT_TEST_ONLY_GPU=1 WEFT_TEST_SKIP_BELOW_GPUS=4)
-  foreach(name test_async test_product test_solver test_solver_edges)
+  foreach(name test_async test_incomplete test_product test_solver test_solver_edges test_values)
     add_test(NAME ${name}_on_twins COMMAND ${name})
     set_tests_properties(${name}_on_twins PROPERTIES ENVIRONMENT "${twins}" SKIP_RETURN_CODE 77
                                                      TIMEOUT 600)

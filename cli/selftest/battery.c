@@ -46,14 +46,29 @@ static void add_method(check_battery *battery, const char *method, int turn)
     for (weft_type type = 0; type < (weft_type)TYPE_COUNT; type++)
         add_solve(battery, STENCIL, type, method, pc[(turn + type + type_is_complex(type)) % 2],
                   type_is_single(type) ? "auto" : "double", "fused");
+    add_solve(battery, UNSTRUCTURED, wide[turn % 2], method, "ic ordering=natural", "double",
+              "fused");
     add_solve(battery, STENCIL, wide[turn % 2], method, "jacobi", "mixed", "fused");
     add_solve(battery, STENCIL, wide[1 - turn % 2], method, "jacobi", "double", "dataflow");
+}
+
+/* Their orders are named, since the default differs between a core and a GPU. */
+static void add_factorisations(check_battery *battery, weft_type type)
+{
+    const char *precision = type_is_single(type) ? "auto" : "mixed";
+    add_solve(battery, STENCIL, type, "cg", "ic", precision, "fused");
+    add_solve(battery, UNSTRUCTURED, type, "cg", "ic ordering=multicolour", precision, "fused");
+    add_solve(battery, STENCIL, type, "cg", "ic ordering=natural block-size=2", "auto", "fused");
+    add_solve(battery, STENCIL, type, "gmres", "ilu ordering=natural block-size=7", "auto",
+              "fused");
+    add_solve(battery, LONG_ROW, type, "gmres", "ilut", "auto", "fused");
 }
 
 static void add_checks(check_battery *battery, weft_type type)
 {
     add(battery, (check){.kind = ASSEMBLY, .sample = UNSTRUCTURED, .type = type, .form = AS_COO});
     add(battery, (check){.kind = ASSEMBLY, .sample = UNSTRUCTURED, .type = type, .form = AS_CSR});
+    add_factorisations(battery, type);
     for (sample_kind sample = 0; sample < SAMPLE_COUNT; sample++) {
         add(battery, (check){.kind = PRODUCT, .sample = sample, .type = type});
         /* Only in a solve does a format's product add up dot products too. */

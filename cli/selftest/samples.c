@@ -53,10 +53,10 @@ static int64_t hub_or_anywhere(int64_t row, int link, int64_t rows)
     return link ? anywhere(row, link, rows) : 0;
 }
 
-/* Odd sizes leave the last block of each kernel partly filled. Gaps wider than 16 bits must fit in
- * the half of the rows that one lane of a pair holds. */
+/* These sizes leave the last block of each kernel partly filled. Gaps wider than 16 bits must fit
+ * in the half of the rows that one lane of a pair holds. */
 static const sample samples[SAMPLE_COUNT] = {
-    [STENCIL] = {"stencil", 5003, 2, on_grid},
+    [STENCIL] = {"stencil", 5012, 2, on_grid},
     [UNSTRUCTURED] = {"unstructured", 3001, 3, anywhere},
     [WIDE_GAPS] = {"wide gaps", 160001, 1, rarely_anywhere},
     [LONG_ROW] = {"long row", 20011, 2, hub_or_anywhere},

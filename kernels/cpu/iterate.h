@@ -55,6 +55,12 @@ KERNEL void raise_to(uint64_t *maximum, uint64_t value)
         *maximum = value;
 }
 
+KERNEL void lower_to(uint32_t *minimum, uint32_t value)
+{
+    if (value < *minimum)
+        *minimum = value;
+}
+
 KERNEL uint64_t fetch_add(uint64_t *counter, uint64_t value)
 {
     *counter += value;

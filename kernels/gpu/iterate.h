@@ -20,6 +20,7 @@ enum {
     solo_tile = BLOCK,
     team_tile = BLOCK / TEAM_SIZE,
     slice_tile = BLOCK / WF_SLICE_ROWS,
+    chain_tile = -1, /* it depends on the width of the teams */
 };
 
 #define FOR_STRIP(i, strip)                                                                        \
@@ -60,12 +61,19 @@ KERNEL void raise_to(uint64_t *maximum, uint64_t value)
         atomicMax((unsigned long long *)maximum, (unsigned long long)value);
 }
 
+KERNEL void lower_to(uint32_t *minimum, uint32_t value)
+{
+    atomicMin(minimum, value);
+}
+
 KERNEL uint64_t fetch_add(uint64_t *counter, uint64_t value)
 {
     return atomicAdd((unsigned long long *)counter, (unsigned long long)value);
 }
 
 /* ---- Sums, in an order that depends on the launch alone ---- */
+
+#include "sum_meeting.h"
 
 /* Leaves the sums over the block in its first thread. */
 KERNEL void sum_block(wide *sums, int count)
@@ -128,6 +136,8 @@ KERNEL bool store_sums(const wf_launch *launch, wide *sums, int count)
                 store_total(launch, group * count + which, sums[which]);
         __syncthreads();
     }
+    if (launch->mailbox)
+        meet_over_sums(launch->mailbox, launch->totals, groups * count);
     return threadIdx.x == 0;
 }
 
@@ -172,8 +182,9 @@ KERNEL bool run_entry(const wf_launch *launch, const void *operands, entry_step 
     csr_rows csr;
     memcpy(&csr, operands, sizeof csr);
     FOR_TURNS (turn, launch, entry_tile) {
-        const int64_t first = first_of_tile(launch, turn, entry_tile);
-        const int64_t end = first + entry_tile < launch->items ? first + entry_tile : launch->items;
+        const int64_t first = launch->first + first_of_tile(launch, turn, entry_tile);
+        const int64_t last = launch->first + launch->items,
+                      end = first + entry_tile < last ? first + entry_tile : last;
         __syncthreads();
         if (threadIdx.x < 2)
             bound[threadIdx.x] = row_of(csr.start, 0, csr.rows - 1, threadIdx.x ? end - 1 : first);

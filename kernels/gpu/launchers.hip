@@ -13,12 +13,23 @@ static unsigned count_blocks(const wf_launch *launch, int tile, int per_processo
     return (unsigned)((tiles + turns - 1) / turns * launch->groups);
 }
 
+/* More blocks than its window needs would only crowd the memory system with their polling. */
+static unsigned count_chain_blocks(const wf_launch *launch, const void *operands, int per_processor)
+{
+    const chain_plan *plan = (const chain_plan *)operands;
+    const int64_t items = plan->window < launch->items ? plan->window : launch->items;
+    const int64_t wanted = items * plan->width / BLOCK + 1;
+    const int64_t resident = (int64_t)per_processor * launch->processors;
+    return (unsigned)(wanted < resident ? wanted : resident);
+}
+
 /* Strips run best with few blocks and the registers for many loads; other shapes, with many. */
 #define strip_bounds __launch_bounds__(BLOCK, WF_COMPLEX ? 2 : 4)
 #define item_bounds __launch_bounds__(BLOCK)
 #define entry_bounds item_bounds
 #define team_bounds item_bounds
 #define solo_bounds item_bounds
+#define chain_bounds item_bounds
 #if WF_SINGLE && !WF_COMPLEX
 #define slice_bounds __launch_bounds__(BLOCK, 6)
 #else
@@ -30,7 +41,8 @@ static unsigned count_blocks(const wf_launch *launch, int tile, int per_processo
     static __global__ shape##_bounds void weft_##name(wf_launch launch, name##_operands record)    \
     {                                                                                              \
         follow_previous_kernel();                                                                  \
-        admit_next_kernel();                                                                       \
+        if (!launch.mailbox) /* as in weft_meet */                                                 \
+            admit_next_kernel();                                                                   \
         if (!is_stopped(&launch) && run_##shape(&launch, &record, step_##name, sums) &&            \
             launch.conclude)                                                                       \
             conclusion(&record, launch.totals);                                                    \
@@ -38,7 +50,10 @@ static unsigned count_blocks(const wf_launch *launch, int tile, int per_processo
     static int launch_##name(const wf_launch *launch, const void *operands)                        \
     {                                                                                              \
         static const gpu_kernel kernel = describe_kernel((const void *)weft_##name);               \
-        const unsigned blocks = count_blocks(launch, shape##_tile, kernel.blocks_per_processor);   \
+        const int room = kernel.blocks_per_processor;                                              \
+        const unsigned blocks = shape##_tile == chain_tile                                         \
+                                    ? count_chain_blocks(launch, operands, room)                   \
+                                    : count_blocks(launch, shape##_tile, room);                    \
         return start_kernel(kernel, blocks, launch, operands);                                     \
     }
 

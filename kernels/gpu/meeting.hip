@@ -3,15 +3,11 @@
 
 enum { MOST_MEETING_BLOCKS = 64, WORDS_PER_THREAD = 4 };
 
-/* Tens of seconds. A lane whose peer has failed gives up, so that the host can report it. */
-static const long long patience_in_cycles = 1LL << 35;
-
 KERNEL void wait_for_lane(volatile wf_mailbox *mine, int lane, uint64_t number)
 {
     const long long began = clock64();
-    while (mine->reached[lane] < number && !mine->gave_up)
-        if (clock64() - began > patience_in_cycles)
-            mine->gave_up = 1;
+    while (mine->reached[lane] < number && has_patience(mine, began))
+        continue;
 }
 
 KERNEL void fetch(wf_fetch_piece piece)

@@ -2,6 +2,21 @@
  * 32, and all the threads of an aligned run of that width must make the call. */
 #pragma once
 
+/* A bit for each thread of the caller's run. */
+KERNEL uint64_t run_in_wave(int width)
+{
+    return (uint64_t)(~0U >> (32 - width)) << (threadIdx.x & (warpSize - 1) & -width);
+}
+
+KERNEL uint64_t votes_of_wave(bool vote)
+{
+#ifdef WF_GPU_NVIDIA
+    return __ballot_sync(~0U, vote);
+#else
+    return __ballot(vote);
+#endif
+}
+
 KERNEL double shuffle_xor(double value, int distance, int width)
 {
 #ifdef WF_GPU_NVIDIA

@@ -74,11 +74,15 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
             wf_system_precondition(loop, s, latest, z);
         wf_system_multiply(loop, s, z ? z : latest, next, NULL, NULL);
         /* h = V^H next */
-        wf_graph_call(
-            loop, (wf_call){WF_KERNEL_gmres_project, s->variant, s->rows, WF_CONCLUDE_SUMS, groups},
-            WF_OPERANDS(gmres_project, .step = step, .per_group = per_group, .stride = &w->stride,
-                        .basis = w->basis, .w = next, .column = w->column,
-                        .triangle = w->triangle));
+        wf_graph_call(loop,
+                      (wf_call){.kernel = WF_KERNEL_gmres_project,
+                                .variant = s->variant,
+                                .items = s->rows,
+                                .sums = WF_CONCLUDE_SUMS,
+                                .groups = groups},
+                      WF_OPERANDS(gmres_project, .step = step, .per_group = per_group,
+                                  .stride = &w->stride, .basis = w->basis, .w = next,
+                                  .column = w->column, .triangle = w->triangle));
         /* next -= V h; z = diag(m) next. Its length is not needed before the next step's h. */
         WF_SWEEP_AND(step + 1 < s->restart ? WF_DEFER_SUMS : WF_CONCLUDE_SUMS, loop, s,
                      gmres_extend, .step = step, .stride = &w->stride, .column = w->column,

@@ -79,5 +79,9 @@ void wf_system_precondition(wf_graph *graph, const wf_system *system, const wf_a
 
 /* The same, for a kernel whose sums have another wf_sums_fate than to be concluded at once. */
 #define WF_SWEEP_AND(fate, graph, system, name, ...)                                               \
-    wf_graph_call(graph, (wf_call){WF_KERNEL_##name, (system)->variant, (system)->rows, fate, 1},  \
+    wf_graph_call(graph,                                                                           \
+                  (wf_call){.kernel = WF_KERNEL_##name,                                            \
+                            .variant = (system)->variant,                                          \
+                            .items = (system)->rows,                                               \
+                            .sums = fate},                                                         \
                   WF_OPERANDS(name, __VA_ARGS__))

@@ -1,44 +1,87 @@
-/* M = diag(A) */
+/* The diagonal preconditioners: M = diag(A), and none. */
 #include "preconditioner.h"
 
 #include <string.h>
 
-int64_t wf_jacobi_create(const weft_matrix *matrix, wf_preconditioner *jacobi)
+typedef struct {
+    wf_array *inverse, *report;
+} jacobi;
+
+static bool is_uniform(weft_context *context, const wf_diagonal_report *report)
 {
+    bool varies = false;
+    FOR_LANES (lane, context)
+        varies |= report[lane].varies || report[lane].first_entry.re != report->first_entry.re ||
+                  report[lane].first_entry.im != report->first_entry.im;
+    int64_t bits[2];
+    memcpy(bits, &report->first_entry, sizeof bits);
+    return !wf_ranks_max(context, varies) && wf_ranks_same(context, bits[0]) &&
+           wf_ranks_same(context, bits[1]);
+}
+
+static bool refresh(wf_preconditioner *pc)
+{
+    const jacobi *self = pc->self;
+    const weft_matrix *matrix = pc->matrix;
     weft_context *context = matrix->context;
     const wf_layout *rows = &matrix->rows;
-    const wf_variant variant = wf_variant_of(matrix->type);
-    wf_array *diagonal = wf_array_zeros(context, &rows->count, wf_size_of(matrix->type));
-    wf_array *inverse = wf_array_create(context, &rows->count, wf_size_of(matrix->type));
-    wf_array *on_lanes = wf_array_record(context, sizeof(wf_diagonal_report));
-    WF_RECORD(context->now, extract_diagonal, variant, &matrix->entries, WF_ROWS_OF(matrix),
-              .column = matrix->column, .value = matrix->value, .diagonal = diagonal);
-    WF_RECORD(context->now, invert_diagonal, variant, &rows->count, .diagonal = diagonal,
-              .inverse = inverse, .report = on_lanes);
+    wf_array_clear(context, self->report);
+    WF_RECORD(context->now, invert_diagonal, wf_mixed_variant(matrix->type, pc->type), &rows->count,
+              .start = matrix->start, .column = matrix->column, .value = matrix->value,
+              .first_own = &rows->first, .own = &rows->count, .ghost = matrix->ghost,
+              .factor = pc->factor, .inverse = self->inverse, .report = self->report);
     wf_diagonal_report report[WF_MAX_LANES] = {{0}};
-    wf_array_read_each(context, on_lanes, NULL, report);
-    wf_array_destroy(diagonal);
-    wf_array_destroy(on_lanes);
+    wf_array_read_each(context, self->report, NULL, report);
 
     /* Of the rows with a zero, the first is the one furthest from the end. */
     int64_t rows_from_zero = 0;
-    bool varies = false;
-    FOR_LANES (lane, context) {
+    FOR_LANES (lane, context)
         if (report[lane].zero && !rows_from_zero)
             rows_from_zero =
                 rows->size - rows->first.of[lane] - wf_first_position(report[lane].zero);
-        varies |= report[lane].varies || report[lane].first_entry.re != report->first_entry.re ||
-                  report[lane].first_entry.im != report->first_entry.im;
-    }
     rows_from_zero = wf_ranks_max(context, rows_from_zero);
-    if (rows_from_zero) {
-        wf_array_destroy(inverse);
-        return rows->size - rows_from_zero;
+    pc->bad_row = rows->size - rows_from_zero;
+    if (pc->is_uniform && !is_uniform(context, report)) {
+        pc->is_uniform = false;
+        pc->layout_version++;
     }
-    int64_t bits[2];
-    memcpy(bits, &report->first_entry, sizeof bits);
-    const bool is_uniform = !wf_ranks_max(context, varies) && wf_ranks_same(context, bits[0]) &&
-                            wf_ranks_same(context, bits[1]);
-    *jacobi = (wf_preconditioner){"jacobi", inverse, is_uniform};
-    return -1;
+    return rows_from_zero == 0;
 }
+
+static bool create(wf_preconditioner *pc)
+{
+    jacobi *self = pc->self;
+    weft_context *context = pc->matrix->context;
+    self->inverse = wf_array_create(context, &pc->rows->count, wf_size_of(pc->type));
+    self->report = wf_array_record(context, sizeof(wf_diagonal_report));
+    pc->diagonal = self->inverse;
+    pc->is_uniform = true;
+    return refresh(pc);
+}
+
+static void destroy(wf_preconditioner *pc)
+{
+    const jacobi *self = pc->self;
+    WF_DESTROY(self->inverse, self->report);
+}
+
+static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, const wf_array *r,
+                  wf_array *z)
+{
+    WF_RECORD(graph, apply_diagonal, wf_variant_of(pc->type), &pc->rows->count, .factor = factor,
+              .d = pc->diagonal, .x = r, .y = z);
+}
+
+static bool be_uniform(wf_preconditioner *pc)
+{
+    pc->is_uniform = true;
+    return true;
+}
+
+const wf_preconditioner_kind wf_jacobi = {.size = sizeof(jacobi),
+                                          .create = create,
+                                          .refresh = refresh,
+                                          .destroy = destroy,
+                                          .apply = apply};
+const wf_preconditioner_kind wf_identity = {
+    .create = be_uniform, .refresh = be_uniform, .apply = apply};

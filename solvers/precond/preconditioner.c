@@ -1,17 +1,105 @@
 #include "preconditioner.h"
 
-wf_preconditioner wf_preconditioner_create(const weft_matrix *matrix, const char *choice)
+#include "incomplete/incomplete.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { MOST_DRIFT = 16 }; /* of the matrix's exponent, before the scaling is chosen again */
+
+int wf_exponent_of(double size, weft_type type)
 {
-    wf_preconditioner made = {.name = "none", .is_uniform = true};
-    const int64_t bad_row = wf_chose(choice, "none") ? -1 : wf_jacobi_create(matrix, &made);
-    if (bad_row >= 0 && wf_chose(choice, "jacobi"))
-        wf_fail(&matrix->context->failure, WEFT_BAD_ARGUMENT,
-                "pc=jacobi needs a diagonal without zeros, but row %lld has one; try pc=none",
-                (long long)bad_row + 1);
-    return made;
+    const int most = (wf_is_single(type) ? FLT_MAX_EXP : DBL_MAX_EXP) - 2;
+    int exponent = 0;
+    (void)frexp(size, &exponent);
+    return (int)fmax(-most, fmin(most, exponent));
 }
 
-void wf_preconditioner_destroy(wf_preconditioner *preconditioner)
+static void unmake(wf_preconditioner *pc)
 {
-    wf_array_destroy(preconditioner->diagonal);
+    if (pc->self && pc->kind->destroy)
+        pc->kind->destroy(pc);
+    free(pc->self);
+    pc->self = NULL;
+}
+
+/* Leaves `pc` as it was, but for `bad_row`, unless it succeeds. */
+static bool try_kind(wf_preconditioner *pc, const wf_preconditioner_kind *kind)
+{
+    weft_context *context = pc->matrix->context;
+    wf_preconditioner blank = *pc;
+    pc->kind = kind;
+    pc->self = wf_failed(context) ? NULL : wf_allocate(&context->failure, 1, (int64_t)kind->size);
+    if (pc->self && kind->create(pc) && !wf_failed(context))
+        return true;
+    blank.bad_row = pc->bad_row;
+    unmake(pc);
+    *pc = blank;
+    return false;
+}
+
+static bool try_choice(wf_preconditioner *pc, const char *choice)
+{
+    static const char *const incomplete[] = {"ilu", "ic", "ilut", "ict", "dilu", "sgs", NULL};
+    for (const char *const *name = incomplete; *name; name++)
+        if (wf_chose(choice, *name)) {
+            pc->name = *name;
+            return (wf_allows_red_black(pc) && try_kind(pc, &wf_red_black)) ||
+                   try_kind(pc, &wf_incomplete);
+        }
+    pc->name = "jacobi";
+    if (!wf_chose(choice, "none") && try_kind(pc, &wf_jacobi))
+        return true;
+    pc->name = "none";
+    return !wf_chose(choice, "jacobi") && try_kind(pc, &wf_identity);
+}
+
+static void refuse(const wf_preconditioner *pc, const char *choice)
+{
+    wf_failure *failure = &pc->matrix->context->failure;
+    const long long row = pc->bad_row + 1;
+    if (wf_chose(choice, "jacobi"))
+        wf_fail(failure, WEFT_BAD_ARGUMENT,
+                "pc=jacobi needs a diagonal without zeros, but row %lld has one; try pc=ilu", row);
+    else
+        wf_fail(failure, WEFT_BAD_ARGUMENT,
+                "the factorisation has no usable pivot in row %lld, whatever the shift: the "
+                "matrix may be singular",
+                row);
+}
+
+wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const wf_options *options,
+                                            const char *choice, weft_type type)
+{
+    wf_preconditioner *pc = wf_allocate(&matrix->context->failure, 1, sizeof *pc);
+    if (!pc)
+        return NULL;
+    const int exponent = wf_exponent_of(matrix->largest_value, matrix->type);
+    *pc = (wf_preconditioner){.matrix = matrix,
+                              .options = options,
+                              .type = type,
+                              .exponent = exponent,
+                              .factor = ldexp(1, -exponent),
+                              .rows = &matrix->rows,
+                              .block_size = 1};
+    if (try_choice(pc, choice))
+        return pc;
+    if (type == matrix->type)
+        refuse(pc, choice);
+    free(pc);
+    return NULL;
+}
+
+bool wf_preconditioner_refresh(wf_preconditioner *pc)
+{
+    const int exponent = wf_exponent_of(pc->matrix->largest_value, pc->matrix->type);
+    return abs(exponent - pc->exponent) <= MOST_DRIFT && pc->kind->refresh(pc);
+}
+
+void wf_preconditioner_destroy(wf_preconditioner *pc)
+{
+    if (pc)
+        unmake(pc);
+    free(pc);
 }

@@ -1,18 +1,67 @@
-/* The preconditioners, none and Jacobi. Both are diagonal, and the methods' kernels apply them. */
+/* A preconditioner M, for `factor` times a matrix, in the type that the methods iterate in. */
 #pragma once
 
-#include "matrix.h"
+#include "product.h"
 
+typedef struct wf_preconditioner wf_preconditioner;
+
+/* All are collective. */
 typedef struct {
+    size_t size; /* of `self`, which starts zeroed */
+
+    /* Both return false if the values do not allow it. A refresh is for new values, and keeps all
+     * that depends on the pattern. */
+    bool (*create)(wf_preconditioner *pc);
+    bool (*refresh)(wf_preconditioner *pc);
+    void (*destroy)(wf_preconditioner *pc);
+
+    /* z = factor M^-1 r */
+    void (*apply)(const wf_preconditioner *pc, wf_graph *graph, double factor, const wf_array *r,
+                  wf_array *z);
+
+    /* Only for a kind that eliminates some rows exactly. The methods then iterate on the others:
+     * these give that system's product and its right-hand side, and complete its solution. */
+    void (*multiply)(const wf_preconditioner *pc, wf_graph *graph, wf_product product);
+    void (*reduce)(const wf_preconditioner *pc, wf_graph *graph, double factor, const wf_array *r,
+                   wf_array *reduced);
+    void (*expand)(const wf_preconditioner *pc, wf_graph *graph, const wf_array *reduced,
+                   wf_array *u);
+} wf_preconditioner_kind;
+
+struct wf_preconditioner {
+    const wf_preconditioner_kind *kind;
+    void *self;
     const char *name;
-    wf_array *diagonal; /* of M^-1, in the matrix's type; NULL for the identity */
-    bool is_uniform;    /* a multiple of the identity, which changes no Krylov iterate */
-} wf_preconditioner;
+    weft_matrix *matrix;
+    const wf_options *options;
+    weft_type type;
+    int exponent;
+    double factor; /* 2^-exponent, which brings the matrix near 1 */
 
-/* `choice` is a value of the option pc. */
-wf_preconditioner wf_preconditioner_create(const weft_matrix *matrix, const char *choice);
-void wf_preconditioner_destroy(wf_preconditioner *preconditioner);
+    /* For the methods. They apply a diagonal M^-1 in their own kernels, and a uniform one, which
+     * changes no iterate, not at all. */
+    const wf_layout *rows;
+    const wf_array *diagonal;
+    bool is_uniform, is_unsymmetric;
+    int64_t layout_version; /* when a refresh changes it, graphs must be recorded again */
 
-/* Returns the first row, from 0, whose diagonal entry has no inverse, or -1 once it
- * has succeeded. */
-int64_t wf_jacobi_create(const weft_matrix *matrix, wf_preconditioner *jacobi);
+    /* For the report. */
+    const char *ordering;
+    int block_size;
+    double shift;
+    int64_t bad_row; /* why the values did not allow it */
+};
+
+extern const wf_preconditioner_kind wf_identity, wf_jacobi, wf_red_black, wf_incomplete;
+
+/* `choice` is a value of the option pc. If the values do not allow that, it returns NULL, and fails
+ * only in the matrix's own type. The matrix and the options must outlive it. */
+wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const wf_options *options,
+                                            const char *choice, weft_type type);
+
+/* Returns false if the new values need a new preconditioner. */
+bool wf_preconditioner_refresh(wf_preconditioner *pc);
+void wf_preconditioner_destroy(wf_preconditioner *pc);
+
+/* The e for which size / 2^e is near 1, as far as 2^e and 2^-e are normal numbers of the type. */
+int wf_exponent_of(double size, weft_type type);

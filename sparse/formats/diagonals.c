@@ -183,8 +183,10 @@ void wf_diagonals_unpack(const weft_matrix *matrix)
 void wf_diagonals_multiply(wf_graph *graph, const wf_diagonals *diagonals, const wf_operator *a,
                            const wf_product *product, wf_sums_fate sums)
 {
-    const wf_call call = {WF_KERNEL_diagonals_product, wf_variant_of(a->type),
-                          &a->matrix->rows.count, sums, 1};
+    const wf_call call = {.kernel = WF_KERNEL_diagonals_product,
+                          .variant = wf_variant_of(a->type),
+                          .items = &a->matrix->rows.count,
+                          .sums = sums};
     wf_graph_call(graph, call,
                   WF_OPERANDS(diagonals_product, .own = &a->matrix->cols.count,
                               .reach = &diagonals->reach, .stored = &diagonals->stored,

@@ -76,8 +76,10 @@ void wf_remainder_multiply(wf_graph *graph, const wf_remainder *remainder, const
     const wf_kernel kernel = remainder->has_short_rows
                                  ? WF_KERNEL_short_remainder_product
                                  : WF_KERNEL_remainder_product; /* with the same operands */
-    wf_graph_call(graph, (wf_call){kernel, variant, &remainder->rows, sums, 1},
-                  WF_OPERANDS(remainder_product, .row = remainder->row, .column = remainder->column,
-                              .value = a->remainder, .own = own, .ghost = a->halo.ghost,
-                              .segment_sum = a->segment_sum, WF_PRODUCT_OPERANDS(product)));
+    wf_graph_call(
+        graph,
+        (wf_call){.kernel = kernel, .variant = variant, .items = &remainder->rows, .sums = sums},
+        WF_OPERANDS(remainder_product, .row = remainder->row, .column = remainder->column,
+                    .value = a->remainder, .own = own, .ghost = a->halo.ghost,
+                    .segment_sum = a->segment_sum, WF_PRODUCT_OPERANDS(product)));
 }

@@ -53,8 +53,10 @@ void wf_slices_refill(const weft_matrix *matrix)
 void wf_slices_multiply(wf_graph *graph, const wf_slices *slices, const wf_operator *a,
                         const wf_product *product, wf_sums_fate sums)
 {
-    const wf_call call = {WF_KERNEL_slices_product, wf_variant_of(a->type), &slices->count, sums,
-                          1};
+    const wf_call call = {.kernel = WF_KERNEL_slices_product,
+                          .variant = wf_variant_of(a->type),
+                          .items = &slices->count,
+                          .sums = sums};
     wf_graph_call(graph, call,
                   WF_OPERANDS(slices_product, .rows = &a->matrix->rows.count,
                               .slice = slices->slice, .ranking = slices->ranking,

@@ -89,7 +89,7 @@ static void fill_copy(const weft_matrix *matrix, const wf_host_rows *rows, const
                       wf_partition *partition)
 {
     weft_context *context = matrix->context;
-    const wf_layout entries = wf_entries_layout(matrix);
+    const wf_layout entries = wf_layout_of(matrix->context, &matrix->entries);
     const copied_rows copied = copy_rows(matrix, rows, order);
     if (!wf_failed(context)) {
         wf_given given = upload_pattern(partition->matrix, &copied);

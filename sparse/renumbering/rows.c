@@ -2,18 +2,6 @@
 
 #include <stdlib.h>
 
-wf_layout wf_entries_layout(const weft_matrix *matrix)
-{
-    weft_context *context = matrix->context;
-    wf_layout layout = {.size = matrix->all_entries,
-                        .local = wf_total(context, &matrix->entries),
-                        .count = matrix->entries};
-    layout.first.of[0] = wf_ranks_sum_before(context, layout.local);
-    for (int lane = 1; lane < context->lanes; lane++)
-        layout.first.of[lane] = layout.first.of[lane - 1] + layout.count.of[lane - 1];
-    return layout;
-}
-
 static void read_starts(const weft_matrix *matrix, int64_t *start)
 {
     if (!wf_array_read_all(matrix->context, matrix->start, &matrix->rows.count, start))
@@ -49,7 +37,7 @@ wf_host_rows wf_host_rows_of(const weft_matrix *matrix)
 {
     weft_context *context = matrix->context;
     wf_failure *failure = &context->failure;
-    const wf_layout entries = wf_entries_layout(matrix);
+    const wf_layout entries = wf_layout_of(matrix->context, &matrix->entries);
     const int64_t count = matrix->rows.local;
     const wf_host_rows rows = {.directory = wf_directory_create(context, count),
                                .pattern = wf_pattern_create(count, entries.local, failure),

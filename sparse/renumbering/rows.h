@@ -6,9 +6,6 @@
 #include "matrix.h"
 #include "pattern.h"
 
-/* A row costs a lane about as much in vector operations as this many entries do in products. */
-enum { WF_ROW_WEIGHT = 6 };
-
 /* Where a row was in the matrix. */
 typedef struct {
     int64_t first_entry; /* counted over all ranks */
@@ -20,9 +17,6 @@ typedef struct {
     wf_pattern pattern; /* with global columns; a row's entries keep the order that they had */
     wf_origin *origin;
 } wf_host_rows;
-
-/* How the matrix's entries are split over the lanes. */
-wf_layout wf_entries_layout(const weft_matrix *matrix);
 
 wf_host_rows wf_host_rows_of(const weft_matrix *matrix);
 void wf_host_rows_destroy(wf_host_rows *rows);

@@ -1,7 +1,7 @@
 add_library(weft_test_ranks STATIC shares.c team.c)
 target_link_libraries(weft_test_ranks PUBLIC weft_test_support Weft::weft)
 
-foreach(subject cli context failures files matrix solver)
+foreach(subject async cli context failures files matrix solver)
   add_executable(test_ranks_${subject} test_ranks_${subject}.c)
   target_link_libraries(test_ranks_${subject} PRIVATE weft_test_ranks)
   set_target_properties(test_ranks_${subject} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
@@ -31,7 +31,7 @@ set(thread_level_4 multiple)
 
 foreach(ranks RANGE 1 4)
   set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
-  foreach(subject context failures files matrix partition solver)
+  foreach(subject async context failures files matrix partition solver)
     add_ranks_test(test_ranks_${subject} ${ranks} ${launcher} $<TARGET_FILE:test_ranks_${subject}>
                    ${MPIEXEC_POSTFLAGS} ${thread_level_${ranks}})
   endforeach()

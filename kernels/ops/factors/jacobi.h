@@ -1,25 +1,53 @@
-/* Kernels that set up the Jacobi preconditioner. */
+/* Kernels on a matrix's diagonal. */
 #pragma once
 
-#include "operands.h"
-#include "shapes.h"
+#include "search.h"
 
-/* `diagonal` starts cleared. */
-KERNEL void extract_diagonal(entry_work entry, const int32_t *restrict column,
-                             const scalar *restrict value, scalar *restrict diagonal)
+KERNEL wide diagonal_entry(int64_t i, const int64_t *start, const int32_t *column,
+                           const source *value, int64_t first_own, int64_t own,
+                           const int64_t *ghost)
 {
-    if (column[entry.index] == entry.row)
-        diagonal[entry.row] = value[entry.index];
+    const int64_t entry =
+        find_column(column, start[i], start[i + 1], first_own, own, ghost, (int32_t)i);
+    return entry < 0 ? make_wide(0, 0) : (wide)value[entry];
 }
 
-KERNEL void invert_diagonal(item_work i, const scalar *diagonal, scalar *inverse,
+KERNEL void find_zero_diagonal(item_work i, const int64_t *start, const int32_t *column,
+                               const source *value, int64_t first_own, int64_t own,
+                               const int64_t *ghost, wf_findings *findings)
+{
+    if (magnitude(diagonal_entry(i, start, column, value, first_own, own, ghost)) == 0)
+        raise_flag(&findings->has_conflict);
+}
+
+/* inverse = 1 / (factor diag(A)) */
+KERNEL void invert_diagonal(item_work i, const int64_t *start, const int32_t *column,
+                            const source *value, int64_t first_own, int64_t own,
+                            const int64_t *ghost, double factor, scalar *inverse,
                             wf_diagonal_report *report)
 {
-    inverse[i] = (scalar)(make_wide(1, 0) / (wide)diagonal[i]);
-    if (is_zero(diagonal[i]) || !is_finite((wide)inverse[i]))
+    const wide diagonal = diagonal_entry(i, start, column, value, first_own, own, ghost);
+    const wide first = diagonal_entry(0, start, column, value, first_own, own, ghost);
+    inverse[i] = (scalar)(make_wide(1, 0) / (diagonal * factor));
+    if (!is_finite((wide)inverse[i]))
         note_first(&report->zero, i);
-    if (diagonal[i] != diagonal[0])
+    if (diagonal != first)
         raise_flag(&report->varies);
     if (i == 0)
-        report->first_entry = to_number((wide)diagonal[0]);
+        report->first_entry = to_number(diagonal);
+}
+
+/* y = factor diag(d) x */
+KERNEL void apply_diagonal(strip_work strip, double factor, const scalar *restrict d,
+                           const scalar *restrict x, scalar *restrict y)
+{
+    FOR_STRIP (i, strip)
+        put(strip, 0, y, i, (d ? d[i] * (real)factor : (scalar)1) * x[i]);
+}
+
+/* y = diag(d) y */
+KERNEL void scale(strip_work strip, const scalar *restrict d, scalar *restrict y)
+{
+    FOR_STRIP (i, strip)
+        put(strip, 0, y, i, d[i] * y[i]);
 }

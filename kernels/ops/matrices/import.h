@@ -1,9 +1,7 @@
-/* Kernels between the caller's CSR arrays and a lane's.
- *
- * A lane numbers its `own` columns from 0 and its ghosts, the other lanes' columns that it uses,
- * from `own`. The entries of a row stay in the order of their global columns. */
+/* Kernels between the caller's CSR arrays and a lane's. */
 #pragma once
 
+#include "columns.h"
 #include "operands.h"
 #include "shapes.h"
 
@@ -69,11 +67,6 @@ KERNEL void number_ghosts(item_work i, const uint64_t *key, const int64_t *tag, 
     column[tag[i]] = (int32_t)(own + rank[i]);
     if (rank[i + 1] > rank[i])
         ghost[rank[i]] = (int64_t)key[i];
-}
-
-KERNEL int64_t global_column(int32_t column, int64_t first_own, int64_t own, const int64_t *ghost)
-{
-    return column < own ? first_own + column : ghost[column - own];
 }
 
 KERNEL void export_columns(item_work entry, const int32_t *column, int64_t first_own, int64_t own,

@@ -22,14 +22,7 @@ KERNEL void copy(strip_work strip, const scalar *restrict x, scalar *restrict y)
         put(strip, 0, y, i, x[i]);
 }
 
-KERNEL void gather(strip_work strip, const int32_t *restrict index, const scalar *restrict x,
-                   scalar *restrict y)
-{
-    FOR_STRIP (i, strip)
-        put(strip, 0, y, i, x[index[i]]);
-}
-
-/* The same for elements of any type, each of so many words. */
+/* y[i] = x[index[i]], for elements of so many words */
 KERNEL void gather_words(item_work i, int words, const int32_t *restrict index,
                          const uint32_t *restrict x, uint32_t *restrict y)
 {

@@ -20,19 +20,6 @@ static wf_layout split_between_blocks(const weft_matrix *a, int size)
     return wf_layout_resplit(context, &a->rows, &first);
 }
 
-/* Collective. Numbers the entries of all lanes and ranks. */
-static wf_layout layout_of_entries(const weft_matrix *a)
-{
-    wf_layout entries = {
-        .size = a->all_entries, .local = wf_total(a->context, &a->entries), .count = a->entries};
-    int64_t before = wf_ranks_sum_before(a->context, entries.local);
-    FOR_LANES (lane, a->context) {
-        entries.first.of[lane] = before;
-        before += a->entries.of[lane];
-    }
-    return entries;
-}
-
 /* Collective. A matrix of zeros on the pattern of `rows`. */
 static weft_matrix *assemble(const weft_matrix *a, const wf_layout *lanes,
                              const wf_padded_rows *rows)
@@ -96,7 +83,7 @@ wf_prepared wf_prepare(weft_matrix *a, wf_preparation how, weft_type vector_type
 {
     weft_context *context = a->context;
     const wf_layout lanes = split_between_blocks(a, how.block_size);
-    const wf_layout entries = layout_of_entries(a);
+    const wf_layout entries = wf_layout_of(a->context, &a->entries);
     wf_draft draft = wf_draft_create(a, how);
     wf_draft_permute(&draft, &a->rows);
     wf_padded_rows rows = wf_pad(&draft, &lanes, entries.first.of[0]);

@@ -1,0 +1,336 @@
+/* The incomplete factorisations, each rebuilt as a dense matrix from its applications. */
+#include "configurations.h"
+#include "factors.h"
+#include "harness.h"
+#include "models.h"
+#include "objects.h"
+#include "solving.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const scalar_type *const real = &scalar_types[WEFT_DOUBLE];
+
+typedef struct {
+    weft_context *context;
+    const reference *a;
+    weft_matrix *matrix;
+    weft_solver *solver;
+} factored;
+
+static factored factor(weft_context *context, const reference *a, const char *options)
+{
+    weft_matrix *matrix = make_matrix(context, a);
+    return (factored){context, a, matrix, make_solver(matrix, options)};
+}
+
+/* M, as the inverse of what it does to the unit vectors. */
+static number *preconditioner_of(factored f)
+{
+    const int64_t n = f.a->rows;
+    number *inverse = scratch(n * n, sizeof *inverse), *unit = constant_numbers(n, 0);
+    weft_vector *r = make_vector(f.context, f.a->type, n, NULL);
+    weft_vector *z = make_vector(f.context, f.a->type, n, NULL);
+    for (int64_t j = 0; j < n; unit[j++] = 0) {
+        unit[j] = 1;
+        expect_ok(weft_vector_set(r, pack(f.a->type, n, unit), WEFT_HOST));
+        expect_ok(weft_solver_precondition(f.solver, r, z));
+        const number *column = read_vector(z, f.a->type, n);
+        for (int64_t i = 0; i < n; i++)
+            inverse[i * n + j] = column[i];
+    }
+    return dense_inverse(n, inverse);
+}
+
+static weft_result solve_with(factored f)
+{
+    const number *b = random_numbers(f.a->type, f.a->rows);
+    weft_vector *x = make_vector(f.context, f.a->type, f.a->rows, NULL);
+    solve_outcome outcome;
+    expect_ok(weft_solver_solve(f.solver, make_vector(f.context, f.a->type, f.a->rows, b), x,
+                                &outcome.result));
+    outcome.x = read_vector(x, f.a->type, f.a->rows);
+    expect_true(outcome.result.converged);
+    expect_true_verdict(f.a, b, 1e-8, outcome);
+    return outcome.result;
+}
+
+static reference *grid(const scalar_type *type, symmetry kind, bool corners)
+{
+    return stencil_matrix(type, (stencil){4, 3, 2, kind, .varies = true, .corners = corners});
+}
+
+static reference *unsymmetric_pattern(const scalar_type *type, int64_t order)
+{
+    return block_matrix(random_matrix(type, order, order, 4), 1, false);
+}
+
+static void expect_exact_on_pattern(weft_context *context, const reference *a, const char *options)
+{
+    case_begin("%s", options);
+    expect_equal_on_pattern(a, 0, preconditioner_of(factor(context, a, options)));
+    case_end();
+}
+
+static void check_pattern(weft_context *context, const scalar_type *type)
+{
+    expect_exact_on_pattern(context, grid(type, GENERAL, false), "pc=ilu");
+    expect_exact_on_pattern(context, grid(type, HERMITIAN, true), "pc=ic");
+    expect_exact_on_pattern(context, grid(type, GENERAL, true), "pc=ilu ordering=multicolour");
+}
+
+static void l_u_equals_a_on_the_pattern(void **state)
+{
+    for_each_type(*state, check_pattern);
+    expect_exact_on_pattern(*state, irregular_matrix(real, 24), "pc=ic ordering=multicolour");
+    expect_exact_on_pattern(*state, grid(real, GENERAL, true), "pc=ilu ordering=rcm");
+    expect_exact_on_pattern(*state, grid(real, GENERAL, false), "pc=ilu levels=1");
+    expect_exact_on_pattern(*state, grid(real, HERMITIAN, false), "pc=ict drop=0.02");
+}
+
+static void check_natural(weft_context *context, const scalar_type *type)
+{
+    const reference *a = unsymmetric_pattern(type, 26);
+    expect_close_matrices(a, preconditioner_of(factor(context, a, "pc=ilu ordering=natural")),
+                          textbook_ilu(a));
+}
+
+static void the_natural_order_is_the_textbook_on_any_lanes(void **state)
+{
+    for_each_type(*state, check_natural);
+}
+
+static void blocks_of_every_size_factor_as_their_rows_do(void **state)
+{
+    for (int block = 2; block <= 8; block++) {
+        const scalar_type *type = &scalar_types[block % TYPE_COUNT];
+        const reference *nodes =
+            stencil_matrix(type, (stencil){block < 5 ? 4 : 2, 2, 1, .symmetry = HERMITIAN});
+        const reference *a = block_matrix(nodes, block, block % 2);
+        const char *options =
+            text("pc=%s ordering=natural block-size=%d", block % 2 ? "ic" : "ilu", block);
+        case_begin("%s", options);
+        expect_close_matrices(a, preconditioner_of(factor(*state, a, options)), textbook_ilu(a));
+        case_end();
+    }
+}
+
+static void full_blocks_are_found(void **state)
+{
+    const reference *nodes = stencil_matrix(real, (stencil){13, 11, 1, HERMITIAN, .corners = true});
+    const weft_result found = solve_with(factor(*state, block_matrix(nodes, 3, true), "pc=ic"));
+    expect_true(found.block_size == 3);
+    reference *almost = block_matrix(nodes, 3, false);
+    reference_add(almost, 1, 300, 0.125);
+    expect_true(solve_with(factor(*state, almost, "pc=ilu")).block_size == 1);
+}
+
+/* Each block is [0 1; 1 0] times 4, which no scalar pivot gets past. */
+static void a_block_exchanges_its_rows(void **state)
+{
+    reference *a = tridiagonal_matrix(real, 20, 0, 0, 0);
+    for (int64_t i = 0; i < a->rows; i++) {
+        reference_add(a, i, i ^ 1, 4);
+        reference_add(a, i, (i + 2) % a->rows, -1);
+    }
+    const factored f = factor(*state, a, "pc=ilu block-size=2");
+    expect_equal_on_pattern(a, 0, preconditioner_of(f));
+    expect_true(solve_with(f).shift == 0);
+}
+
+static void dilu_keeps_the_diagonal_and_sgs_the_triangles(void **state)
+{
+    const reference *a = grid(real, GENERAL, true);
+    const int64_t n = a->rows;
+    const number *dense = dense_matrix(a);
+    number *wanted = constant_numbers(n * n, 0);
+    for (int64_t i = 0; i < n; i++)
+        for (int64_t j = 0; j < n; j++)
+            for (int64_t k = 0; k <= i && k <= j; k++)
+                wanted[i * n + j] += dense[i * n + k] * dense[k * n + j] / dense[k * n + k];
+    expect_close_matrices(a, preconditioner_of(factor(*state, a, "pc=sgs ordering=natural")),
+                          wanted);
+
+    const number *m = preconditioner_of(factor(*state, a, "pc=dilu"));
+    for (int64_t i = 0; i < n; i++)
+        expect_true(cabsl(m[i * n + i] / dense[i * n + i] - 1) < 1e-13);
+}
+
+static void ample_fill_is_the_complete_factorisation(void **state)
+{
+    const reference *a = unsymmetric_pattern(real, 26);
+    static const char *const options[] = {"pc=ilu levels=26", "pc=ilut drop=0 fill=100"};
+    for (int k = 0; k < COUNT(options); k++) {
+        const char *exact = text("%s ordering=natural", options[k]);
+        expect_close_matrices(a, preconditioner_of(factor(*state, a, exact)), dense_matrix(a));
+    }
+}
+
+static void without_coupling_no_lane_sees_another(void **state)
+{
+    const reference *a = tridiagonal_matrix(real, 28, -1, 4, -2);
+    const number *m = preconditioner_of(factor(*state, a, "pc=ilu ordering=natural coupling=none"));
+    int cuts = 0;
+    for (int64_t i = 1; i < a->rows; i++)
+        cuts += cabsl(m[i * a->rows + i - 1]) < 1e-12;
+    expect_true(cuts == context_info(*state).lanes - 1);
+}
+
+/* Kershaw's matrix is positive definite, but IC(0) meets a negative pivot. */
+static void a_bad_pivot_leads_to_a_shift(void **state)
+{
+    reference *a = tridiagonal_matrix(real, 4, -2, 3, -2);
+    reference_add(a, 0, 3, 2);
+    reference_add(a, 3, 0, 2);
+    const factored f = factor(*state, a, "pc=ic ordering=natural");
+    const weft_result result = solve_with(f);
+    expect_true(result.shift > 0 && result.shift < 1);
+    expect_equal_on_pattern(a, result.shift, preconditioner_of(f));
+}
+
+static void a_missing_diagonal_joins_the_pattern(void **state)
+{
+    reference *a = reference_create(real, 20, 20);
+    for (int64_t i = 0; i < a->rows; i += 2) {
+        reference_add(a, i, i, 4);
+        reference_add(a, i, i + 1, 1);
+        reference_add(a, i + 1, i, 2);
+    }
+    const factored f = factor(*state, a, "pc=ilu ordering=natural block-size=1");
+    expect_close_matrices(a, preconditioner_of(f), dense_matrix(a));
+    expect_true(solve_with(f).shift == 0);
+}
+
+static void a_matching_mends_a_diagonal_of_zeros(void **state)
+{
+    const reference *dominant = unsymmetric_pattern(real, 200);
+    reference *a = reference_create(real, 200, 200);
+    for (const triplet *t = dominant->entries; t < dominant->entries + dominant->count; t++)
+        reference_add(a, (7 * t->row + 3) % 200, t->column, t->value);
+    const weft_result result = solve_with(factor(*state, a, "pc=ilu ksp=gmres"));
+    expect_true(result.iterations < 15 && result.shift == 0);
+}
+
+static void an_empty_row_is_named(void **state)
+{
+    static const char *const options[] = {"pc=ilu", "pc=ic", "pc=sgs ordering=multicolour",
+                                          "pc=ict"};
+    reference *a = reference_create(real, 20, 20);
+    for (int64_t i = 0; i < a->rows; i++)
+        if (i != 12)
+            reference_add(a, i, i, 2);
+    for (int k = 0; k < COUNT(options); k++) {
+        weft_solver *solver = NULL;
+        expect_status(weft_solver_create(make_matrix(*state, a), options[k], &solver),
+                      WEFT_BAD_ARGUMENT);
+        expect_mention(weft_error_message(), "row 13");
+    }
+}
+
+/* Its rows are too long to be sorted by counting. */
+static void a_dense_row_and_column_are_factored(void **state)
+{
+    enum { ORDER = 700 };
+    reference *a = tridiagonal_matrix(real, ORDER, -1, 2 * ORDER, -1);
+    for (int64_t i = 0; i < ORDER; i++)
+        if (i < ORDER / 2 - 1 || i > ORDER / 2 + 1) {
+            reference_add(a, i, ORDER / 2, -1);
+            reference_add(a, ORDER / 2, i, -1);
+        }
+    expect_true(solve_with(factor(*state, a, "pc=ic ordering=multicolour")).iterations <= 4);
+    expect_true(solve_with(factor(*state, a, "pc=ilu ordering=natural")).iterations <= 4);
+}
+
+static void check_methods(weft_context *context, const scalar_type *type, const char *ksp)
+{
+    const bool corners = (strlen(ksp) + type->type) % 2;
+    const reference *a = stencil_matrix(type, (stencil){7, 6, 3, HERMITIAN, true, corners});
+    solve_request request = {a, random_numbers(type, a->rows),
+                             .options = text("%s pc=jacobi", ksp)};
+    const int64_t plain = expect_solved(context, request).result.iterations;
+    request.options = text("%s pc=ic precision=%s", ksp, type->is_complex ? "mixed" : "double");
+    const weft_result result = expect_solved(context, request).result;
+    expect(result.iterations < plain, "%" PRId64 " iterations, and %" PRId64 " with Jacobi",
+           result.iterations, plain);
+    expect_true(corners != (strcmp(result.ordering, "red-black") == 0));
+}
+
+static void every_method_gains_from_a_factorisation(void **state)
+{
+    for_each_method_and_type(*state, check_methods);
+}
+
+static void the_executors_give_the_same_bits(void **state)
+{
+    for (int corners = 0; corners < 2; corners++) {
+        const reference *a = stencil_matrix(real, (stencil){9, 8, 7, GENERAL, true, corners});
+        solve_request request = {a, random_numbers(real, a->rows),
+                                 .options = "pc=ilu precision=mixed"};
+        const solve_outcome fused = expect_solved(*state, request);
+        request.options = "pc=ilu precision=mixed executor=dataflow";
+        expect_same(a->rows, expect_solved(*state, request).x, fused.x);
+    }
+}
+
+static void set_values(factored *f, const reference *a)
+{
+    f->a = a;
+    expect_ok(weft_matrix_set_values(f->matrix, make_arrays(a, (array_form){0}).value, WEFT_HOST));
+}
+
+static void check_refresh(weft_context *context, bool corners, const char *options)
+{
+    const stencil shape = {4, 3, 2, GENERAL, true, corners};
+    const reference *first = stencil_matrix(real, shape);
+    reference *second = reference_scaled(first, 3);
+    for (triplet *t = second->entries; t < second->entries + second->count; t++)
+        t->value = round_to(real, t->value * (t->row == t->column ? 2 + t->row % 3 : 1));
+    factored f = factor(context, first, options);
+    set_values(&f, second);
+    solve_with(f);
+    if (!strstr(options, "jacobi"))
+        expect_equal_on_pattern(second, 0, preconditioner_of(f));
+
+    set_values(&f, first);
+    expect_ok(weft_solver_refresh(f.solver)); /* the storage may have had to become general */
+    set_values(&f, second);
+    const weft_context_info before = context_info(context);
+    expect_ok(weft_solver_refresh(f.solver));
+    expect_true(context_info(context).bytes == before.bytes);
+    set_values(&f, reference_scaled(second, 0x1p200));
+    solve_with(f);
+}
+
+static void new_values_refresh_the_factors(void **state)
+{
+    static const char *const options[] = {"pc=ilu", "pc=ilu precision=mixed", "pc=ilu levels=1",
+                                          "pc=jacobi precision=mixed", "pc=ilu partition=graph"};
+    for (int k = 0; k < 2 * COUNT(options); k++) {
+        case_begin("%s, corners %d", options[k / 2], k % 2);
+        check_refresh(*state, k % 2, options[k / 2]);
+        case_end();
+    }
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        TEST(l_u_equals_a_on_the_pattern),
+        TEST(the_natural_order_is_the_textbook_on_any_lanes),
+        TEST(blocks_of_every_size_factor_as_their_rows_do),
+        TEST(full_blocks_are_found),
+        TEST(a_block_exchanges_its_rows),
+        TEST(dilu_keeps_the_diagonal_and_sgs_the_triangles),
+        TEST(ample_fill_is_the_complete_factorisation),
+        TEST(without_coupling_no_lane_sees_another),
+        TEST(a_bad_pivot_leads_to_a_shift),
+        TEST(a_missing_diagonal_joins_the_pattern),
+        TEST(a_matching_mends_a_diagonal_of_zeros),
+        TEST(an_empty_row_is_named),
+        TEST(a_dense_row_and_column_are_factored),
+        TEST(every_method_gains_from_a_factorisation),
+        TEST(the_executors_give_the_same_bits),
+        TEST(new_values_refresh_the_factors),
+    };
+    return run_on_each_configuration(tests, COUNT(tests));
+}
