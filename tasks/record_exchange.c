@@ -43,12 +43,9 @@ wf_operation *wf_add_host_step(wf_graph *graph, wf_host_step step, const wf_arra
     return operation;
 }
 
-/* Only GPUs that meet by events gain from starting their copies early. */
 static bool copies_aside(const wf_graph *graph)
 {
-    const weft_context *context = graph->context;
-    return graph->guard && graph->executor == WF_FUSED && context->on_gpu &&
-           !wf_can_replay(context);
+    return graph->guard && graph->executor == WF_FUSED && graph->context->on_gpu;
 }
 
 void wf_graph_begin_exchange(wf_graph *graph, wf_exchange *exchange)

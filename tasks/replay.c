@@ -34,20 +34,68 @@ static void meet(const wf_graph *graph, int lane, const wf_exchange *exchange)
     wf_gpu_check(context->gpu[lane], wf_gpu_meet(&launch, &meeting), "meeting");
 }
 
+static void open_mailboxes(wf_graph *graph)
+{
+    weft_context *context = graph->context;
+    const int64_t words = graph->sums.most * (int64_t)(sizeof(wf_number) / sizeof(uint32_t));
+    const wf_extent one = wf_each(context, 1), all = wf_each(context, 2 * words * context->lanes);
+    graph->board = wf_array_zeros(context, &all, sizeof(uint64_t));
+    wf_mailbox mailbox[WF_MAX_GPUS];
+    for (int lane = 0; graph->board && lane < context->lanes; lane++) {
+        mailbox[lane] = (wf_mailbox){.lane = lane, .lanes = context->lanes, .words = words};
+        FOR_LANES (other, context)
+            mailbox[lane].board[other] = (uint64_t *)wf_array_memory(graph->board, other);
+    }
+    graph->mailbox = wf_array_of(context, &one, sizeof *mailbox, mailbox);
+}
+
+/* A kernel that completes its lane's sums also meets the others over them, and concludes. That
+ * spares the operations that were recorded for it. */
+static void capture_kernel(const wf_graph *graph, const wf_operation *operation, int lane)
+{
+    if (graph->mailbox && wf_writes(operation, graph->sums.totals))
+        return;
+    wf_node node = operation->nodes[lane];
+    if (operation->awaits && !node.launch.totals) /* no lane fetches those here */
+        meet(graph, lane, NULL);
+    if (operation->completes_sums) {
+        node.launch.mailbox = (wf_mailbox *)wf_array_memory(graph->mailbox, lane);
+        node.launch.conclude = true;
+    }
+    wf_node_run(&node);
+}
+
+/* A halo is fetched on the second stream, if there is work for the first meanwhile. */
+static void capture_lane(const wf_graph *graph, int lane)
+{
+    wf_gpu *gpu = graph->context->gpu[lane];
+    bool is_aside = false;
+    for (const wf_operation *operation = graph->first; operation; operation = operation->next) {
+        if (operation->kind == WF_KERNEL) {
+            capture_kernel(graph, operation, lane);
+        } else if (operation->kind == WF_JOIN_COPIES) {
+            if (is_aside)
+                wf_gpu_join(gpu);
+        } else if (operation->exchange->target != graph->sums.fetched) {
+            is_aside = operation->kind == WF_START_COPIES && operation->next->kind == WF_KERNEL;
+            if (is_aside)
+                wf_gpu_step_aside(gpu);
+            meet(graph, lane, operation->exchange);
+            if (is_aside)
+                wf_gpu_step_back(gpu);
+        }
+    }
+}
+
 void wf_replay_capture(wf_graph *graph)
 {
     weft_context *context = graph->context;
     if (context->lanes > 1)
-        graph->mailbox = wf_array_record(context, sizeof(wf_mailbox));
+        open_mailboxes(graph);
     wf_crew_wait(context); /* no task may add to a stream while it is captured */
     for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++) {
         wf_gpu_begin_graph(context->gpu[lane]);
-        for (const wf_operation *operation = graph->first; operation; operation = operation->next) {
-            if (operation->awaits)
-                meet(graph, lane, operation->exchange);
-            if (operation->kind == WF_KERNEL || !operation->awaits)
-                wf_node_run(&operation->nodes[lane]);
-        }
+        capture_lane(graph, lane);
         graph->captured[lane] = wf_gpu_end_graph(context->gpu[lane], wf_guard_of(graph, lane));
     }
 }
