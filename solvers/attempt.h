@@ -7,7 +7,7 @@
 typedef struct {
     const wf_method *method;
     bool is_mixed;       /* iterates in float on a double system */
-    bool needs_symmetry; /* of the preconditioner, and is not to be tried without it */
+    bool needs_symmetry; /* of A and M, and is not to be tried without it */
 } wf_recipe;
 
 typedef struct wf_attempt wf_attempt;

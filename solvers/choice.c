@@ -1,9 +1,6 @@
 /* What `auto` means for the method and the precision. */
 #include "solver.h"
 
-#include <float.h>
-#include <math.h>
-
 enum {
     /* Below these the matrix lies in cache, and float saves less than its extra iterations cost. */
     LEAST_MIXED_ENTRIES_ON_GPU = 2000000,
@@ -15,43 +12,6 @@ enum {
     /* A tighter max-it is taken to be meant exactly, and float may overrun it. */
     LEAST_MIXED_MAX_IT = 1000
 };
-
-/* Compares u^H A v with v^H A u for two random vectors, which forgives the rounding errors of an
- * assembly. The vectors are weighted so that the rows count alike, however they are scaled. */
-static bool seems_hermitian(weft_solver *solver)
-{
-    weft_matrix *matrix = solver->matrix;
-    weft_context *context = matrix->context;
-    const wf_layout *rows = &matrix->rows;
-    const int exponent = wf_exponent_of(matrix->largest_value, matrix->type);
-    const wf_extent two = wf_each(context, 2);
-    wf_array *product = wf_array_create(context, &rows->count, wf_size_of(matrix->type));
-    wf_array *dots = wf_array_create(context, &two, sizeof(wf_number));
-    wf_array *const probe[2] = {solver->residual, solver->best};
-    wf_number form[2] = {{0, 0}, {0, 0}};
-
-    wf_preconditioner *jacobi =
-        wf_preconditioner_create(matrix, &solver->options, "auto", matrix->type);
-    for (int k = 0; k < 2 && jacobi; k++)
-        WF_RECORD(context->now, randomize, wf_variant_of(matrix->type), &rows->count,
-                  .seed = (uint64_t)k + 1, .first = &rows->first, .factor = 1,
-                  .weight = jacobi->diagonal, .y = probe[k]);
-    for (int k = 0; k < 2; k++) {
-        wf_record_product(context->now, wf_exact_operator(matrix),
-                          (wf_product){.alpha = {ldexp(1, -exponent), 0},
-                                       .x = probe[k],
-                                       .y = product,
-                                       .w = probe[1 - k],
-                                       .dots = dots});
-        wf_array_peek(context, dots, sizeof form[k], &form[k]);
-    }
-    WF_DESTROY(product, dots);
-    wf_preconditioner_destroy(jacobi);
-
-    const double epsilon = wf_is_single(matrix->type) ? 10 * FLT_EPSILON : 1e4 * DBL_EPSILON;
-    const double typical = hypot(form[0].re, form[0].im) + sqrt((double)rows->size);
-    return hypot(form[0].re - form[1].re, form[0].im + form[1].im) <= epsilon * typical;
-}
 
 static bool tries_mixed(const weft_solver *solver)
 {
@@ -89,6 +49,13 @@ static void add_recipes(weft_solver *solver, wf_recipe recipe)
     solver->recipes[solver->recipe_count++] = recipe;
 }
 
+bool wf_check_symmetry(weft_solver *solver)
+{
+    if (!wf_seems_hermitian(&solver->symmetry, (wf_array *const[]){solver->residual, solver->best}))
+        wf_symmetry_test_destroy(&solver->symmetry);
+    return solver->symmetry.weights;
+}
+
 void wf_choose_recipes(weft_solver *solver)
 {
     const wf_method *named = wf_method_named(solver->options.ksp);
@@ -97,7 +64,8 @@ void wf_choose_recipes(weft_solver *solver)
         add_recipes(solver, (wf_recipe){named, is_mixed, false});
         return;
     }
-    if (seems_hermitian(solver)) {
+    solver->symmetry = wf_symmetry_test_create(solver->matrix, &solver->options);
+    if (wf_check_symmetry(solver)) {
         add_recipes(solver, (wf_recipe){choose_cg(solver->matrix, is_mixed), is_mixed, true});
         add_recipes(solver, (wf_recipe){&wf_minres, is_mixed, true});
     }

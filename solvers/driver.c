@@ -256,24 +256,26 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *
     *result = (weft_result){.reason = WEFT_CONVERGED, .ksp = "none", .pc = "none"};
     wf_enter(context);
     wf_wait(context);
-    wf_solver_update(solver);
-    if (solver->attempt)
-        describe_recipe(solver, result);
-    result->setup_seconds = solver->setup_seconds;
-    const double began = wf_seconds();
     if (b && b == x)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "b and x are the same vector");
     solve s = {.solver = solver, .best_norm = INFINITY, .result = result};
     s.b = wf_vector_adopt(b, "b", context, matrix->type, &matrix->rows);
     s.x = wf_vector_adopt(x, "x", context, matrix->type, &matrix->rows);
-    if (!wf_failed(context))
+    const bool has_begun = wf_agree(context);
+    if (has_begun)
+        wf_solver_update(solver);
+    const double began = wf_seconds();
+    if (!wf_failed(context)) {
+        describe_recipe(solver, result);
         solve_system(&s);
+    }
     wf_wait(context);
     const weft_status status = wf_finish_together(context);
-    if (status != WEFT_OK) {
+    if (status != WEFT_OK)
         result->reason = WEFT_BREAKDOWN; /* so that a failed call never looks converged */
+    if (status != WEFT_OK && has_begun)
         wf_solver_forget(solver);
-    }
+    result->setup_seconds = solver->setup_seconds;
     result->converged = result->reason == WEFT_CONVERGED;
     result->solve_seconds = wf_seconds() - began;
     return status;

@@ -17,29 +17,36 @@ static void drop_preconditioner(wf_preconditioner **pc)
 
 static wf_preconditioner *make_preconditioner(weft_solver *solver, weft_type type)
 {
-    return wf_preconditioner_create(solver->working, &solver->options, solver->options.pc, type);
+    return wf_preconditioner_create(solver->working, solver->partition.row, &solver->options,
+                                    solver->options.pc, type);
 }
 
-bool wf_solver_prepare(weft_solver *solver, int recipe)
+static bool is_ruled_out(const weft_solver *solver, wf_recipe recipe)
 {
-    const bool is_mixed = solver->recipes[recipe].is_mixed;
-    const weft_type type = is_mixed ? wf_single_of(solver->matrix->type) : solver->matrix->type;
-    if (solver->attempt && solver->attempt_recipe == recipe)
-        return true;
-    if (is_mixed && solver->avoids_float)
+    return (recipe.is_mixed && solver->avoids_float) ||
+           (recipe.needs_symmetry &&
+            (!solver->symmetry.weights || (solver->pc && solver->pc->is_unsymmetric)));
+}
+
+bool wf_solver_prepare(weft_solver *solver, int index)
+{
+    const wf_recipe recipe = solver->recipes[index];
+    const weft_type type =
+        recipe.is_mixed ? wf_single_of(solver->matrix->type) : solver->matrix->type;
+    if (is_ruled_out(solver, recipe))
         return false;
+    if (solver->attempt && solver->attempt_recipe == index)
+        return true;
     drop_attempt(solver);
     if (!solver->pc || solver->pc->type != type) {
         drop_preconditioner(&solver->pc);
         drop_preconditioner(&solver->exact_pc);
         solver->pc = make_preconditioner(solver, type);
-        solver->avoids_float |= is_mixed && !solver->pc;
+        solver->avoids_float |= recipe.is_mixed && !solver->pc;
     }
-    if (solver->pc && solver->pc->is_unsymmetric && solver->recipes[recipe].needs_symmetry)
-        return false;
-    if (solver->pc)
-        solver->attempt = wf_attempt_create(solver->pc, solver->recipes[recipe]);
-    solver->attempt_recipe = recipe;
+    if (solver->pc && !is_ruled_out(solver, recipe))
+        solver->attempt = wf_attempt_create(solver->pc, recipe);
+    solver->attempt_recipe = index;
     return solver->attempt;
 }
 
@@ -79,6 +86,7 @@ static void refresh(weft_solver *solver)
     }
     if (solver->attempt && !wf_attempt_refresh(solver->attempt))
         drop_attempt(solver);
+    wf_check_symmetry(solver);
     solver->version = solver->matrix->version;
     prepare_first(solver);
     wf_wait(context);
@@ -89,6 +97,8 @@ void wf_solver_update(weft_solver *solver)
 {
     if (solver->version != solver->matrix->version)
         refresh(solver);
+    else if (!solver->attempt)
+        prepare_first(solver);
 }
 
 wf_run_outcome wf_solver_run(weft_solver *solver, wf_run_request request, wf_array *x)
@@ -182,6 +192,7 @@ void weft_solver_destroy(weft_solver *solver)
         return;
     wf_enter(solver->matrix->context);
     wf_solver_forget(solver);
+    wf_symmetry_test_destroy(&solver->symmetry);
     wf_partition_destroy(&solver->partition);
     WF_DESTROY(solver->moved[0], solver->moved[1], solver->residual, solver->best, solver->measure);
     wf_leave(solver->matrix->context);
@@ -236,8 +247,9 @@ weft_status weft_solver_precondition(weft_solver *solver, weft_vector *r, weft_v
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "r and z are the same vector");
     const wf_array *from = wf_vector_adopt(r, "r", context, matrix->type, &matrix->rows);
     wf_array *to = wf_vector_adopt(z, "z", context, matrix->type, &matrix->rows);
-    if (wf_agree(context))
-        wf_solver_update(solver);
+    if (!wf_agree(context))
+        return wf_finish_together(context);
+    wf_solver_update(solver);
     if (!wf_failed(context))
         precondition(solver, from, to);
     return finish(solver);

@@ -3,6 +3,7 @@
 
 #include "attempt.h"
 #include "renumbering/partition.h"
+#include "symmetry.h"
 
 enum { WF_MOST_RECIPES = 8 };
 
@@ -18,8 +19,9 @@ struct weft_solver {
 
     wf_recipe recipes[WF_MOST_RECIPES];
     int recipe_count;
-    int first_recipe;  /* where a solve begins: the last that converged */
-    bool avoids_float; /* in which the preconditioner could not be made */
+    int first_recipe;          /* where a solve begins: the last that converged */
+    bool avoids_float;         /* in which the preconditioner could not be made */
+    wf_symmetry_test symmetry; /* kept as long as the matrix passes it */
     int attempt_recipe;
     wf_attempt *attempt;
     wf_preconditioner *pc;       /* the attempt's */
@@ -33,9 +35,12 @@ struct weft_solver {
 /* Fills in the recipes. It may use `residual` and `best` as scratch. */
 void wf_choose_recipes(weft_solver *solver);
 
+/* Whether the matrix is still Hermitian, if `auto` found it so; with the same scratch. */
+bool wf_check_symmetry(weft_solver *solver);
+
 /* Sets up a recipe, unless it already is. Returns false on failure, and for a recipe that the
- * preconditioner rules out. */
-bool wf_solver_prepare(weft_solver *solver, int recipe);
+ * matrix or the preconditioner rules out. */
+bool wf_solver_prepare(weft_solver *solver, int index);
 
 /* Refreshes the solver if the matrix has new values, and sets up its first recipe. */
 void wf_solver_update(weft_solver *solver);

@@ -42,6 +42,14 @@ weft_matrix *wf_matrix_retain(weft_matrix *matrix)
     return matrix;
 }
 
+int64_t wf_look_up_row(const weft_matrix *matrix, const int64_t *table, int64_t row)
+{
+    const int64_t own = row - matrix->rows.first.of[0];
+    if (!table)
+        return row;
+    return wf_ranks_max(matrix->context, own >= 0 && own < matrix->rows.local ? table[own] : 0);
+}
+
 weft_status wf_matrix_deliver(weft_context *context, weft_matrix *made, weft_matrix **matrix)
 {
     wf_wait(context);

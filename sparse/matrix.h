@@ -37,6 +37,10 @@ struct weft_matrix {
 weft_matrix *wf_matrix_create(weft_context *context, weft_type type, int64_t rows, int64_t cols);
 weft_matrix *wf_matrix_retain(weft_matrix *matrix);
 
+/* Collective. What `table`, on the host with a value for each of this rank's rows, has for a global
+ * row; the row itself if there is no table. */
+int64_t wf_look_up_row(const weft_matrix *matrix, const int64_t *table, int64_t row);
+
 /* Ends a public call that makes a matrix: hands it over, or destroys it if the context failed. */
 weft_status wf_matrix_deliver(weft_context *context, weft_matrix *made, weft_matrix **matrix);
 

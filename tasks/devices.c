@@ -22,8 +22,8 @@ wf_device_list wf_choose_devices(int64_t gpus, int visible, int current,
 
 #ifdef WF_GPU
 
-/* Flags need lanes that reach each other's memory. HIP does not promise that a flag written by one
- * GPU is seen by a kernel running on another, so AMD uses them only on request. */
+/* Flags need lanes that reach each other's memory. HIP promises that a kernel sees what another GPU
+ * writes only for fine-grained memory, which a pool's is not, so AMD does without them. */
 static void connect_lanes(weft_context *context)
 {
     bool all_reach = true;
@@ -31,15 +31,13 @@ static void connect_lanes(weft_context *context)
         FOR_LANES (reader, context)
             if (owner != reader)
                 all_reach &= wf_gpu_share(context->gpu[owner], context->gpu[reader]);
-    const bool asked = wf_chose(context->options.meeting, "flags");
-#ifdef WF_GPU_NVIDIA
-    context->meets_by_flags = all_reach && !wf_chose(context->options.meeting, "events");
-#else
-    context->meets_by_flags = all_reach && asked;
+#ifndef WF_GPU_NVIDIA
+    all_reach = context->lanes == 1;
 #endif
-    if (asked && !all_reach)
+    context->meets_by_flags = all_reach && !wf_chose(context->options.meeting, "events");
+    if (!all_reach && wf_chose(context->options.meeting, "flags"))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
-                "meeting=flags needs GPUs with peer access to each other; use events");
+                "meeting=flags needs NVIDIA GPUs with peer access to each other; use events");
 }
 
 static bool open_gpus(weft_context *context, int visible, const wf_neighbours *neighbours)

@@ -312,6 +312,37 @@ static void new_values_refresh_the_factors(void **state)
     }
 }
 
+static void a_matrix_that_loses_its_symmetry_loses_cg(void **state)
+{
+    factored f = factor(*state, tridiagonal_matrix(real, 60, -1, 2.1, -1), "max-it=100");
+    assert_string_equal(solve_with(f).ksp, "cg");
+    set_values(&f, tridiagonal_matrix(real, 60, -1.5, 4, -0.25));
+    assert_string_equal(solve_with(f).ksp, "bicgstab");
+}
+
+static void jacobi_returns_once_the_diagonal_has_no_zero(void **state)
+{
+    const reference *a = grid(real, GENERAL, false);
+    factored f = factor(*state, reference_scaled(a, 0), "");
+    set_values(&f, a);
+    assert_string_equal(solve_with(f).pc, "jacobi");
+}
+
+/* Its rows are numbered 77 apart along a chain, so a partition moves them. */
+static void a_partition_keeps_the_row_numbers_of_messages(void **state)
+{
+    enum { ORDER = 300, ZERO_ROW = 6 };
+    reference *a = reference_create(real, ORDER, ORDER);
+    for (int64_t i = 0; i < ORDER; i++) {
+        reference_add(a, i, i, i == ZERO_ROW ? 0 : 3);
+        reference_add(a, i, (i + 77) % ORDER, -1);
+    }
+    weft_solver *solver = NULL;
+    expect_status(weft_solver_create(make_matrix(*state, a), "pc=jacobi partition=graph", &solver),
+                  WEFT_BAD_ARGUMENT);
+    expect_mention(weft_error_message(), "row 7 ");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -331,6 +362,9 @@ int main(void)
         TEST(every_method_gains_from_a_factorisation),
         TEST(the_executors_give_the_same_bits),
         TEST(new_values_refresh_the_factors),
+        TEST(a_matrix_that_loses_its_symmetry_loses_cg),
+        TEST(jacobi_returns_once_the_diagonal_has_no_zero),
+        TEST(a_partition_keeps_the_row_numbers_of_messages),
     };
     return run_on_each_configuration(tests, COUNT(tests));
 }

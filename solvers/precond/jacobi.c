@@ -4,6 +4,7 @@
 #include <string.h>
 
 typedef struct {
+    const char *choice; /* `auto` does without the diagonal while that has a zero */
     wf_array *inverse, *report;
 } jacobi;
 
@@ -41,11 +42,16 @@ static bool refresh(wf_preconditioner *pc)
                 rows->size - rows->first.of[lane] - wf_first_position(report[lane].zero);
     rows_from_zero = wf_ranks_max(context, rows_from_zero);
     pc->bad_row = rows->size - rows_from_zero;
-    if (pc->is_uniform && !is_uniform(context, report)) {
-        pc->is_uniform = false;
-        pc->layout_version++;
-    }
-    return rows_from_zero == 0;
+    if (rows_from_zero && strcmp(self->choice, "jacobi") == 0)
+        return false;
+
+    const wf_array *diagonal = rows_from_zero ? NULL : self->inverse;
+    const bool stays_uniform = !diagonal || (pc->is_uniform && is_uniform(context, report));
+    pc->layout_version += diagonal != pc->diagonal || stays_uniform != pc->is_uniform;
+    pc->name = diagonal ? "jacobi" : "none";
+    pc->diagonal = diagonal;
+    pc->is_uniform = stays_uniform;
+    return true;
 }
 
 static bool create(wf_preconditioner *pc)
@@ -54,7 +60,7 @@ static bool create(wf_preconditioner *pc)
     weft_context *context = pc->matrix->context;
     self->inverse = wf_array_create(context, &pc->rows->count, wf_size_of(pc->type));
     self->report = wf_array_record(context, sizeof(wf_diagonal_report));
-    pc->diagonal = self->inverse;
+    self->choice = pc->name;
     pc->is_uniform = true;
     return refresh(pc);
 }

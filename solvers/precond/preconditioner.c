@@ -48,29 +48,27 @@ static bool try_choice(wf_preconditioner *pc, const char *choice)
             return (wf_allows_red_black(pc) && try_kind(pc, &wf_red_black)) ||
                    try_kind(pc, &wf_incomplete);
         }
-    pc->name = "jacobi";
-    if (!wf_chose(choice, "none") && try_kind(pc, &wf_jacobi))
-        return true;
-    pc->name = "none";
-    return !wf_chose(choice, "jacobi") && try_kind(pc, &wf_identity);
+    pc->name = wf_chose(choice, "none") ? "none" : wf_chose(choice, "jacobi") ? "jacobi" : "auto";
+    return try_kind(pc, wf_chose(choice, "none") ? &wf_identity : &wf_jacobi);
 }
 
-static void refuse(const wf_preconditioner *pc, const char *choice)
+static void refuse(const wf_preconditioner *pc, const char *choice, long long row)
 {
     wf_failure *failure = &pc->matrix->context->failure;
-    const long long row = pc->bad_row + 1;
     if (wf_chose(choice, "jacobi"))
         wf_fail(failure, WEFT_BAD_ARGUMENT,
                 "pc=jacobi needs a diagonal without zeros, but row %lld has one; try pc=ilu", row);
     else
         wf_fail(failure, WEFT_BAD_ARGUMENT,
-                "the factorisation has no usable pivot in row %lld, whatever the shift: the "
-                "matrix may be singular",
-                row);
+                "the factorisation has no usable pivot in row %lld, whatever the shift: %s", row,
+                wf_chose(pc->options->coupling, "none")
+                    ? "its entries may all lie in other lanes, which coupling=none leaves out"
+                    : "the matrix may be singular");
 }
 
-wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const wf_options *options,
-                                            const char *choice, weft_type type)
+wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *users_row,
+                                            const wf_options *options, const char *choice,
+                                            weft_type type)
 {
     wf_preconditioner *pc = wf_allocate(&matrix->context->failure, 1, sizeof *pc);
     if (!pc)
@@ -86,7 +84,7 @@ wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const wf_option
     if (try_choice(pc, choice))
         return pc;
     if (type == matrix->type)
-        refuse(pc, choice);
+        refuse(pc, choice, wf_look_up_row(matrix, users_row, pc->bad_row) + 1);
     free(pc);
     return NULL;
 }

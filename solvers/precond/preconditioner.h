@@ -55,9 +55,11 @@ struct wf_preconditioner {
 extern const wf_preconditioner_kind wf_identity, wf_jacobi, wf_red_black, wf_incomplete;
 
 /* `choice` is a value of the option pc. If the values do not allow that, it returns NULL, and fails
- * only in the matrix's own type. The matrix and the options must outlive it. */
-wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const wf_options *options,
-                                            const char *choice, weft_type type);
+ * only in the matrix's own type. The matrix and the options must outlive it. `users_row`, unless
+ * NULL, has for messages the user's number for each of this rank's rows. */
+wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *users_row,
+                                            const wf_options *options, const char *choice,
+                                            weft_type type);
 
 /* Returns false if the new values need a new preconditioner. */
 bool wf_preconditioner_refresh(wf_preconditioner *pc);

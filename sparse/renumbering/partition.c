@@ -122,8 +122,9 @@ static void plan_moves(const weft_matrix *matrix, const wf_host_rows *rows, cons
     const wf_layout *layout = &partition->matrix->rows;
     int64_t *directory = wf_directory_create(context, matrix->rows.local);
     int32_t *old = wf_allocate(&context->failure, layout->local, sizeof *old);
-    for (int64_t i = 0; old && i < layout->local; i++)
-        old[i] = rows->origin[order[i]].row;
+    partition->row = wf_allocate(&context->failure, layout->local, sizeof *partition->row);
+    for (int64_t i = 0; old && partition->row && i < layout->local; i++)
+        partition->row[i] = old[i] = rows->origin[order[i]].row;
     int32_t *number = wf_invert(context, directory, old, layout->first.of[0], layout->local);
     partition->in = plan_move(matrix, partition->matrix, old);
     partition->out = plan_move(partition->matrix, matrix, number);
@@ -204,6 +205,7 @@ wf_partition wf_partition_create(weft_matrix *matrix)
 void wf_partition_destroy(wf_partition *partition)
 {
     wf_shuffle_destroy(partition->values);
+    free(partition->row);
     wf_shuffle_destroy(partition->in);
     wf_shuffle_destroy(partition->out);
     weft_matrix_destroy(partition->matrix);

@@ -10,6 +10,7 @@ typedef struct {
     weft_matrix *matrix;
     wf_shuffle *values;   /* from the original's `value` to the copy's */
     wf_shuffle *in, *out; /* a vector, to the copy's numbering and back */
+    int64_t *row;         /* on the host: the original's row for each of this rank's */
 } wf_partition;
 
 /* Collective. Whether a solve of some hundreds of iterations is likely to regain the time. */

@@ -108,17 +108,6 @@ static wf_ordering choose_ordering(wf_preconditioner *pc, wf_preparation how, bo
     return WF_NATURAL_IN_LANES;
 }
 
-/* A global row of the prepared matrix as the user counts it. */
-static int64_t original_row(const wf_preconditioner *pc, int64_t row)
-{
-    const wf_prepared *prepared = &((const incomplete *)pc->self)->prepared;
-    if (!prepared->matrix)
-        return row;
-    const int64_t own = row - prepared->matrix->rows.first.of[0];
-    return wf_ranks_max(pc->matrix->context,
-                        own >= 0 && own < prepared->matrix->rows.local ? prepared->row[own] : 0);
-}
-
 /* A growing multiple of the diagonal is added until all pivots are good (Manteuffel, 1980). */
 static bool eliminate(wf_preconditioner *pc)
 {
@@ -128,7 +117,7 @@ static bool eliminate(wf_preconditioner *pc)
     while ((bad_row = wf_factors_eliminate(&self->factors, pc->factor, how)) >= 0) {
         how.shift = how.shift > 0 ? how.shift * shift_growth : first_shift;
         if (how.shift > last_shift || wf_failed(pc->matrix->context)) {
-            pc->bad_row = original_row(pc, bad_row);
+            pc->bad_row = wf_look_up_row(self->factors.matrix, self->prepared.row, bad_row);
             return false;
         }
     }

@@ -23,13 +23,15 @@ static bool link_within_lanes(const weft_matrix *matrix, const wf_extent *nodes,
     return !found.has_conflict;
 }
 
-/* The first row's label spreads by one lane a round. */
+/* The first row's label spreads by one lane a round. In a scattered numbering it would pass through
+ * each lane again and again, so the search is then given up. */
 static bool agree_between_lanes(const weft_matrix *matrix, const wf_array *link, wf_array *heard,
                                 wf_array *findings)
 {
     weft_context *context = matrix->context;
     const wf_halo *halo = &matrix->storage->halo;
     wf_halo_buffers labels = wf_halo_buffers_create(halo, sizeof(int64_t));
+    int64_t rounds_left = 2 * wf_ranks_sum(context, context->lanes) + 8;
     wf_found found;
     do {
         WF_RECORD(context->now, tell_labels, WF_INDEX, &halo->sent, .index = halo->index,
@@ -40,9 +42,9 @@ static bool agree_between_lanes(const weft_matrix *matrix, const wf_array *link,
                   .own = &matrix->rows.count, .link = link, .first_own = &matrix->rows.first,
                   .heard = heard, .findings = findings);
         found = wf_findings_take(context, findings);
-    } while (found.has_changed);
+    } while (found.has_changed && --rounds_left > 0);
     wf_halo_buffers_destroy(&labels);
-    return !found.has_conflict;
+    return !found.has_changed && !found.has_conflict;
 }
 
 wf_array *wf_find_two_colours(const weft_matrix *matrix, wf_extent *blacks)
