@@ -18,9 +18,9 @@ static const struct {
     {"device=cpu workers=7", 0},
     {"device=gpu", 1},
     {"device=gpu gpus=2 meeting=events", 2},
-    {"device=gpu gpus=2 meeting=flags", 2},
+    {"device=gpu gpus=2 meeting=auto", 2},
     {"device=gpu gpus=4 meeting=events", 4},
-    {"device=gpu gpus=4 meeting=flags", 4},
+    {"device=gpu gpus=4 meeting=auto", 4},
 };
 
 static char current[OPTIONS_SIZE];
