@@ -104,6 +104,9 @@ static gpu_support ask_for_gpu_support(void)
     int can = -1;
 #if defined(WF_GPU_NVIDIA) && defined(OMPI_HAVE_MPI_EXT_CUDA)
     can = MPIX_Query_cuda_support();
+    /* Before version 5 that tells how it was built, and the support may be switched off. */
+    if (can && OMPI_MAJOR_VERSION < 5)
+        return DOES_NOT_SAY;
 #elif defined(WF_GPU_NVIDIA) && defined(MPIX_GPU_SUPPORT_CUDA)
     MPIX_GPU_query_support(MPIX_GPU_SUPPORT_CUDA, &can);
 #elif !defined(WF_GPU_NVIDIA) && defined(OMPI_HAVE_MPI_EXT_ROCM)
