@@ -14,7 +14,7 @@ typedef struct {
 } wf_halo;
 
 /* Collective. `ghost` has the global numbers (int64_t) in `owners` of each lane's `ghosts`, with
- * those of one owner adjacent. A lane may be the owner of its own ghosts. */
+ * those of one owner adjacent. None is the lane's own. */
 wf_halo wf_halo_plan(weft_context *context, const wf_layout *owners, const wf_extent *ghosts,
                      const wf_array *ghost);
 void wf_halo_destroy(wf_halo *halo);
