@@ -21,7 +21,7 @@ function(list_definitions area variant)
   set(definitions ${definitions} PARENT_SCOPE)
 endfunction()
 
-foreach(area factors matrices methods vectors)
+foreach(area algebra dense factors inverses matrices methods polynomials products vectors)
   foreach(variant DOUBLE FLOAT COMPLEX_DOUBLE COMPLEX_FLOAT DOUBLE_TO_FLOAT COMPLEX_DOUBLE_TO_FLOAT)
     list_definitions(${area} ${variant})
     set(on_cpu weft_cpu_${area}_${variant})

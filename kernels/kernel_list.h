@@ -1,9 +1,14 @@
 /* The kernels of all areas, by number. */
 #pragma once
 
+#include "ops/algebra/records.h"
+#include "ops/dense/records.h"
 #include "ops/factors/records.h"
+#include "ops/inverses/records.h"
 #include "ops/matrices/records.h"
 #include "ops/methods/records.h"
+#include "ops/polynomials/records.h"
+#include "ops/products/records.h"
 #include "ops/vectors/records.h"
 
 typedef enum {

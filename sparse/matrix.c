@@ -1,6 +1,7 @@
 /* A matrix's life, and what can be read from it. */
 #include "matrix.h"
 
+#include "algebra/derivation.h"
 #include "formats/storage.h"
 
 #include <stdlib.h>
@@ -58,6 +59,9 @@ void weft_matrix_destroy(weft_matrix *matrix)
     if (!matrix || --matrix->references > 0)
         return;
     wf_enter(matrix->context);
+    if (matrix->derivation)
+        matrix->derivation->destroy(matrix->derivation->self);
+    free(matrix->derivation);
     wf_storage_destroy(matrix->storage);
     wf_array_destroy(matrix->start);
     wf_array_destroy(matrix->column);

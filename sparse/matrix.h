@@ -22,6 +22,7 @@ struct weft_matrix {
     wf_entry_order order;
     wf_array *staging, *report; /* scratch for new values, made by the first call that needs it */
 
+    struct wf_derivation *derivation; /* NULL unless the algebra made it */
     struct wf_storage *storage;
 
     /* Counts of the changes of values and of the storage's layout, alike on all ranks. After one of

@@ -3,7 +3,7 @@
 
 #include "kernel_list.h"
 
-enum { WF_MOST_OPERAND_BYTES = 160, WF_MOST_ARRAYS = 20 };
+enum { WF_MOST_OPERAND_BYTES = 224, WF_MOST_ARRAYS = 28 };
 
 typedef enum { WF_END_OF_OPERANDS, WF_READS, WF_WRITES, WF_COUNTS_PER_LANE } wf_operand_role;
 

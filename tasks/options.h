@@ -17,8 +17,8 @@ typedef struct {
     double rtol, atol;
     int64_t max_it, restart;
     const char *ordering, *coupling, *matching, *partition;
-    int64_t block_size, levels;
-    double drop, fill;
+    int64_t block_size, levels, degree;
+    double drop, fill, filter;
     const char *precision, *executor;
     const char *device, *meeting, *mpi_memory;
     int64_t workers, gpus;

@@ -78,10 +78,32 @@ static bool be_uniform(wf_preconditioner *pc)
     return true;
 }
 
-const wf_preconditioner_kind wf_jacobi = {.size = sizeof(jacobi),
-                                          .create = create,
-                                          .refresh = refresh,
-                                          .destroy = destroy,
-                                          .apply = apply};
-const wf_preconditioner_kind wf_identity = {
+static const wf_preconditioner_kind jacobi_kind = {.size = sizeof(jacobi),
+                                                   .create = create,
+                                                   .refresh = refresh,
+                                                   .destroy = destroy,
+                                                   .apply = apply};
+static const wf_preconditioner_kind identity_kind = {
     .create = be_uniform, .refresh = be_uniform, .apply = apply};
+
+static bool make_jacobi(wf_preconditioner *pc)
+{
+    return wf_try_kind(pc, &jacobi_kind);
+}
+
+static bool make_identity(wf_preconditioner *pc)
+{
+    return wf_try_kind(pc, &identity_kind);
+}
+
+static bool make_either(wf_preconditioner *pc)
+{
+    pc->name = "jacobi";
+    if (make_jacobi(pc))
+        return true;
+    pc->name = "none";
+    return make_identity(pc);
+}
+
+const wf_named_preconditioner wf_diagonal_family[] = {
+    {"auto", make_either}, {"none", make_identity}, {"jacobi", make_jacobi}, {NULL, NULL}};

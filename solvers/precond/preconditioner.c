@@ -1,7 +1,5 @@
 #include "preconditioner.h"
 
-#include "incomplete/incomplete.h"
-
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
@@ -24,8 +22,7 @@ static void unmake(wf_preconditioner *pc)
     pc->self = NULL;
 }
 
-/* Leaves `pc` as it was, but for `bad_row`, unless it succeeds. */
-static bool try_kind(wf_preconditioner *pc, const wf_preconditioner_kind *kind)
+bool wf_try_kind(wf_preconditioner *pc, const wf_preconditioner_kind *kind)
 {
     weft_context *context = pc->matrix->context;
     wf_preconditioner blank = *pc;
@@ -41,18 +38,15 @@ static bool try_kind(wf_preconditioner *pc, const wf_preconditioner_kind *kind)
 
 static bool try_choice(wf_preconditioner *pc, const char *choice)
 {
-    static const char *const incomplete[] = {"ilu", "ic", "ilut", "ict", "dilu", "sgs", NULL};
-    for (const char *const *name = incomplete; *name; name++)
-        if (wf_chose(choice, *name)) {
-            pc->name = *name;
-            return (wf_allows_red_black(pc) && try_kind(pc, &wf_red_black)) ||
-                   try_kind(pc, &wf_incomplete);
-        }
-    pc->name = "jacobi";
-    if (!wf_chose(choice, "none") && try_kind(pc, &wf_jacobi))
-        return true;
-    pc->name = "none";
-    return !wf_chose(choice, "jacobi") && try_kind(pc, &wf_identity);
+    static const wf_named_preconditioner *const families[] = {
+        wf_diagonal_family, wf_incomplete_family, wf_inverse_family, wf_polynomial_family, NULL};
+    for (const wf_named_preconditioner *const *family = families; *family; family++)
+        for (const wf_named_preconditioner *named = *family; named->name; named++)
+            if (wf_chose(choice, named->name)) {
+                pc->name = named->name;
+                return named->make(pc);
+            }
+    return wf_fail(&pc->matrix->context->failure, WEFT_BAD_ARGUMENT, "this pc does not exist");
 }
 
 static void refuse(const wf_preconditioner *pc, const char *choice)

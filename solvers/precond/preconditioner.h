@@ -52,7 +52,18 @@ struct wf_preconditioner {
     int64_t bad_row; /* why the values did not allow it */
 };
 
-extern const wf_preconditioner_kind wf_identity, wf_jacobi, wf_red_black, wf_incomplete;
+/* Makes `pc` of this kind. It leaves `pc` as it was, but for `bad_row`, unless it succeeds. */
+bool wf_try_kind(wf_preconditioner *pc, const wf_preconditioner_kind *kind);
+
+/* A value of the option pc, and how to make it. A family lists its own, and ends with no name. */
+typedef struct {
+    const char *name;
+    bool (*make)(wf_preconditioner *pc);
+} wf_named_preconditioner;
+
+extern const wf_named_preconditioner wf_diagonal_family[], wf_incomplete_family[],
+    wf_inverse_family[], wf_polynomial_family[];
+extern const wf_preconditioner_kind wf_red_black;
 
 /* `choice` is a value of the option pc. If the values do not allow that, it returns NULL, and fails
  * only in the matrix's own type. The matrix and the options must outlive it. */

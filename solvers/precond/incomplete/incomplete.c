@@ -211,8 +211,18 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
         wf_record_shuffle(graph, prepared->out, self->permuted[1], z);
 }
 
-const wf_preconditioner_kind wf_incomplete = {.size = sizeof(incomplete),
-                                              .create = create,
-                                              .refresh = refresh,
-                                              .destroy = destroy,
-                                              .apply = apply};
+static const wf_preconditioner_kind incomplete_kind = {.size = sizeof(incomplete),
+                                                       .create = create,
+                                                       .refresh = refresh,
+                                                       .destroy = destroy,
+                                                       .apply = apply};
+
+static bool make(wf_preconditioner *pc)
+{
+    return (wf_allows_red_black(pc) && wf_try_kind(pc, &wf_red_black)) ||
+           wf_try_kind(pc, &incomplete_kind);
+}
+
+const wf_named_preconditioner wf_incomplete_family[] = {
+    {"ilu", make},  {"ic", make},  {"ilut", make}, {"ict", make},
+    {"dilu", make}, {"sgs", make}, {NULL, NULL}};

@@ -1,0 +1,23 @@
+/* How a matrix was made from others, so that its values can be computed again. */
+#pragma once
+
+#include "matrix.h"
+
+typedef struct wf_derivation {
+    const char *name; /* of the public call */
+
+    /* Collective. Writes the result's `value` from its operands' values, and allocates nothing. */
+    void (*compute)(void *self, weft_matrix *result);
+    void (*destroy)(void *self); /* and lets go of the operands */
+    void *self;
+} wf_derivation;
+
+/* Gives `result`, whose pattern is complete, its derivation and its first values. If `result` is
+ * NULL, as after a failure, it destroys the derivation. Returns `result`. */
+weft_matrix *wf_derive(weft_matrix *result, wf_derivation derivation);
+
+/* Collective, for a derived matrix. */
+void wf_recompute(weft_matrix *result);
+
+/* Ends a public call that makes a derived matrix, as wf_matrix_deliver does. */
+weft_status wf_deliver_derived(weft_context *context, weft_matrix *made, weft_matrix **matrix);
