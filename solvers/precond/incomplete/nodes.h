@@ -1,27 +1,7 @@
 /* The pattern of a matrix's blocks, or nodes, with the rows of each lane's ghosts. */
 #pragma once
 
-#include "halo.h"
-#include "matrix.h"
-
-/* Some rows of a pattern, whose columns are numbered as a matrix's are. */
-typedef struct {
-    wf_extent rows, entries;
-    wf_array *start, *column;
-} wf_node_rows;
-
-/* The rows that another pattern's ghosts stand for. */
-typedef struct {
-    wf_extent entries;
-    wf_array *start;
-    wf_array *column; /* global, as int64_t */
-    wf_halo halo;     /* of the entries, to fetch their values */
-} wf_ghost_rows;
-
-/* Collective. `halo` has the wanted rows of `own`, whose columns are `cols` and `ghost`. */
-wf_ghost_rows wf_ghost_rows_fetch(const wf_halo *halo, const wf_node_rows *own,
-                                  const wf_layout *cols, const wf_array *ghost);
-void wf_ghost_rows_destroy(wf_ghost_rows *rows);
+#include "ghost_rows.h"
 
 typedef struct {
     weft_context *context;
@@ -45,9 +25,3 @@ int wf_find_block_size(const weft_matrix *matrix);
 /* Collective. The matrix must outlive the pattern. */
 wf_nodes wf_nodes_create(const weft_matrix *matrix, int block, bool couples);
 void wf_nodes_destroy(wf_nodes *pattern);
-
-/* The first operands of a kernel that visits each entry of some wf_node_rows, and those that name a
- * lane's columns. */
-#define WF_ENTRIES_OF(some) .rows = &(some)->rows, .start = (some)->start
-#define WF_COLUMNS(layout, ghost_)                                                                 \
-    .first_own = &(layout)->first, .own = &(layout)->count, .ghost = (ghost_)
