@@ -1,5 +1,6 @@
 #include "product.h"
 
+#include "algebra/step.h"
 #include "formats/storage.h"
 
 const wf_operator *wf_exact_operator(weft_matrix *matrix)
@@ -84,6 +85,20 @@ void wf_record_exact_residual(const weft_matrix *matrix, const wf_array *b, cons
               .ghost = matrix->storage->exact.halo.ghost, .b = b, .r = r);
 }
 
+typedef struct {
+    weft_matrix *matrix;
+    wf_number alpha, beta;
+} multiplication;
+
+static void record_multiplication(const wf_step_call *call)
+{
+    const multiplication *m = call->arguments;
+    wf_record_product(
+        call->graph, wf_exact_operator(m->matrix),
+        (wf_product){
+            .alpha = m->alpha, .x = call->values[0], .beta = m->beta, .y = call->values[1]});
+}
+
 weft_status weft_matrix_multiply_complex(weft_matrix *matrix, weft_complex alpha, weft_vector *x,
                                          weft_complex beta, weft_vector *y)
 {
@@ -95,11 +110,15 @@ weft_status weft_matrix_multiply_complex(weft_matrix *matrix, weft_complex alpha
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "x and y are the same vector");
     if (!wf_is_complex(matrix->type) && (alpha.im != 0 || beta.im != 0))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "a real matrix needs a real alpha and beta");
-    wf_product product = {.alpha = {alpha.re, alpha.im}, .beta = {beta.re, beta.im}};
-    product.x = wf_vector_adopt(x, "x", context, matrix->type, &matrix->cols);
-    product.y = wf_vector_adopt(y, "y", context, matrix->type, &matrix->rows);
-    if (!wf_failed(context))
-        wf_record_product(context->direct, wf_exact_operator(matrix), product);
+    const multiplication arguments = {matrix, {alpha.re, alpha.im}, {beta.re, beta.im}};
+    const wf_access y_access = beta.re == 0 && beta.im == 0 ? WF_WRITES : WF_UPDATES;
+    wf_take_step(context, &(wf_step){.name = "weft_matrix_multiply",
+                                     .record = record_multiplication,
+                                     WF_ARGUMENTS(arguments),
+                                     .type = matrix->type,
+                                     .vectors = {{"x", x, WF_READS, &matrix->cols},
+                                                 {"y", y, y_access, &matrix->rows}},
+                                     .matrices = {matrix}});
     return wf_finish_together(context);
 }
 
