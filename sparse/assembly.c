@@ -209,6 +209,21 @@ static void number_ghosts(weft_matrix *matrix, const wf_given *given,
     wf_array_destroy(counter);
 }
 
+/* Follows the import of the columns, which has found this rank's longest row. */
+static void complete_pattern(weft_matrix *matrix, const wf_given *given,
+                             const wf_extent *ghost_entries)
+{
+    weft_context *context = matrix->context;
+    if (!matrix->order.origin) {
+        matrix->order.count = matrix->entries;
+        matrix->order.first = wf_end_to_end(context, &matrix->entries);
+    }
+    matrix->longest_row = wf_ranks_max(context, matrix->longest_row);
+    matrix->all_entries = wf_ranks_sum(context, wf_total(context, &matrix->entries));
+    if (wf_total(context, ghost_entries) > 0)
+        number_ghosts(matrix, given, ghost_entries);
+}
+
 void wf_assemble_rows(weft_matrix *matrix, wf_given *given)
 {
     weft_context *context = matrix->context;
@@ -223,11 +238,6 @@ void wf_assemble_rows(weft_matrix *matrix, wf_given *given)
         is_valid = import_rows(matrix, given, report);
     }
 
-    if (!matrix->order.origin) {
-        matrix->order.count = matrix->entries;
-        matrix->order.first = wf_end_to_end(context, &matrix->entries);
-    }
-
     wf_extent ghost_entries = {{0}};
     uint64_t largest = 0;
     for (int lane = 0; is_valid && lane < context->lanes; lane++) {
@@ -238,12 +248,42 @@ void wf_assemble_rows(weft_matrix *matrix, wf_given *given)
             matrix->longest_row = (int64_t)report[lane].longest_row;
     }
     largest = (uint64_t)wf_ranks_max(context, (int64_t)largest);
-    matrix->longest_row = wf_ranks_max(context, matrix->longest_row);
-    matrix->all_entries = wf_ranks_sum(context, wf_total(context, &matrix->entries));
     memcpy(&matrix->largest_value, &largest, sizeof largest);
-    if (wf_total(context, &ghost_entries) > 0)
-        number_ghosts(matrix, given, &ghost_entries);
+    complete_pattern(matrix, given, &ghost_entries);
     wf_given_destroy(given);
     wf_wait(context);
     matrix->setup_seconds += wf_seconds() - began;
+}
+
+int64_t wf_longest_row(weft_context *context, const wf_extent *rows, const wf_array *start)
+{
+    wf_array *on_lanes = wf_array_record(context, sizeof(uint64_t));
+    WF_RECORD(context->now, find_longest_row, WF_INDEX, rows, .start = start, .longest = on_lanes);
+    wf_extent of_lanes = {{0}};
+    wf_array_read_each(context, on_lanes, NULL, of_lanes.of);
+    wf_array_destroy(on_lanes);
+    int64_t longest = 0;
+    FOR_LANES (lane, context)
+        longest = of_lanes.of[lane] > longest ? of_lanes.of[lane] : longest;
+    return longest;
+}
+
+void wf_assemble_pattern(weft_matrix *matrix, const wf_extent *entries, wf_array *start,
+                         wf_array *global)
+{
+    weft_context *context = matrix->context;
+    matrix->entries = *entries;
+    matrix->start = start;
+    matrix->longest_row = wf_longest_row(context, &matrix->rows.count, start);
+    matrix->column = wf_array_create(context, entries, sizeof(int32_t));
+    wf_array *on_lanes = wf_array_record(context, sizeof(uint64_t));
+    WF_RECORD(context->now, localise_columns, WF_INDEX, entries, .global = global,
+              .first_own = &matrix->cols.first, .own = &matrix->cols.count,
+              .column = matrix->column, .ghost_entries = on_lanes);
+    wf_extent ghost_entries = {{0}};
+    wf_array_read_each(context, on_lanes, NULL, ghost_entries.of);
+    const wf_given given = {.form = {true, 0}, .entries = *entries, .column = global};
+    complete_pattern(matrix, &given, &ghost_entries);
+    WF_DESTROY(on_lanes, global);
+    matrix->value = wf_array_create(context, entries, wf_size_of(matrix->type));
 }

@@ -23,6 +23,14 @@ wf_given wf_given_borrow(weft_context *context, const weft_arrays *piece, bool i
  * `given`. */
 void wf_assemble_rows(weft_matrix *matrix, wf_given *given);
 
+/* Collective. Gives the matrix a pattern that is known to be valid, and room for its values. It
+ * takes over `start`, and `global`, the entries' columns (int64_t), which rise within each row. */
+void wf_assemble_pattern(weft_matrix *matrix, const wf_extent *entries, wf_array *start,
+                         wf_array *global);
+
+/* The most entries in a row of this rank. */
+int64_t wf_longest_row(weft_context *context, const wf_extent *rows, const wf_array *start);
+
 /* Sorted CSR without duplicates, from the given values and the pairs that key them. Notes their
  * order in the matrix. */
 wf_given wf_sort_entries(weft_matrix *matrix, const wf_given *given, wf_pairs *pairs);

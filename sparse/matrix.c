@@ -22,6 +22,16 @@ weft_matrix *wf_matrix_create(weft_context *context, weft_type type, int64_t row
     if (!wf_ranks_same(context, cols) || !wf_ranks_same(context, type))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "the ranks differ on the matrix's cols or type");
+    if (wf_failed(context))
+        return NULL;
+    const wf_layout of_rows = wf_layout_even(context, rows, "rows");
+    const wf_layout of_cols = split_columns(context, &of_rows, cols);
+    return wf_matrix_create_split(context, type, &of_rows, &of_cols);
+}
+
+weft_matrix *wf_matrix_create_split(weft_context *context, weft_type type, const wf_layout *rows,
+                                    const wf_layout *cols)
+{
     weft_matrix *matrix =
         wf_failed(context) ? NULL : wf_allocate(&context->failure, 1, sizeof *matrix);
     if (!matrix)
@@ -29,11 +39,16 @@ weft_matrix *wf_matrix_create(weft_context *context, weft_type type, int64_t row
     matrix->context = wf_context_retain(context);
     matrix->references = 1;
     matrix->type = type;
-    matrix->rows = wf_layout_even(context, rows, "rows");
-    matrix->cols = split_columns(context, &matrix->rows, cols);
-    if (!wf_failed(context))
-        return matrix;
-    weft_matrix_destroy(matrix);
+    matrix->rows = *rows;
+    matrix->cols = *cols;
+    return matrix;
+}
+
+weft_matrix *wf_matrix_unless_failed(weft_matrix *made)
+{
+    if (!made || !wf_failed(made->context))
+        return made;
+    weft_matrix_destroy(made);
     return NULL;
 }
 
@@ -81,8 +96,7 @@ static wf_asymmetry hash_asymmetry(const weft_matrix *matrix)
     const wf_extent count = wf_each(context, WF_ASYMMETRY_SUMS);
     wf_array *on_lanes = wf_array_zeros(context, &count, sizeof(wf_asymmetry));
     WF_RECORD(context->now, hash_asymmetry, wf_variant_of(matrix->type), &matrix->entries,
-              WF_ROWS_OF(matrix), .first_row = &matrix->rows.first, .column = matrix->column,
-              .first_own = &matrix->cols.first, .own = &matrix->cols.count, .ghost = matrix->ghost,
+              WF_ROWS_OF(matrix), .first_row = &matrix->rows.first, WF_COLUMNS_OF(matrix),
               .value = matrix->value, .asymmetry = on_lanes);
 
     const int64_t parts = wf_total(context, &count);

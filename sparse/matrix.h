@@ -38,6 +38,13 @@ struct weft_matrix {
 weft_matrix *wf_matrix_create(weft_context *context, weft_type type, int64_t rows, int64_t cols);
 weft_matrix *wf_matrix_retain(weft_matrix *matrix);
 
+/* The same with these splits, which must be alike if their sizes are. */
+weft_matrix *wf_matrix_create_split(weft_context *context, weft_type type, const wf_layout *rows,
+                                    const wf_layout *cols);
+
+/* Returns `made`, or destroys it and returns NULL if its context has failed. */
+weft_matrix *wf_matrix_unless_failed(weft_matrix *made);
+
 /* Ends a public call that makes a matrix: hands it over, or destroys it if the context failed. */
 weft_status wf_matrix_deliver(weft_context *context, weft_matrix *made, weft_matrix **matrix);
 
@@ -47,3 +54,8 @@ void wf_matrix_values_changed(weft_matrix *matrix);
 
 /* The first operands of a kernel that visits each entry. */
 #define WF_ROWS_OF(matrix) .rows = &(matrix)->rows.count, .start = (matrix)->start
+
+/* The operands that turn its columns into global ones. */
+#define WF_COLUMNS_OF(matrix)                                                                      \
+    .column = (matrix)->column, .first_own = &(matrix)->cols.first, .own = &(matrix)->cols.count,  \
+    .ghost = (matrix)->ghost

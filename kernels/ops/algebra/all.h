@@ -1,5 +1,5 @@
 /* The functions of the rows in table.def. */
 #pragma once
 
-#include "operands.h"
-#include "shapes.h"
+#include "moves.h"
+#include "patterns.h"

@@ -1,4 +1,9 @@
 /* The records that these kernels and the host both read. */
 #pragma once
 
-#include "launch.h"
+#include "../matrices/records.h"
+
+/* A global row and column. */
+typedef struct {
+    int64_t row, column;
+} wf_position;
