@@ -26,14 +26,16 @@ typedef enum {
  * and nothing is allocated. */
 WEFT_API weft_status weft_matrix_recompute(weft_matrix *result);
 
-/* C = alpha A B + beta D. A and B may both be NULL, or D may be. */
+/* C = alpha A B + beta D. A and B may both be NULL, or D may be. C has the rows of the first
+ * operand and up to 2^31 - 1 columns. Its pattern follows from the operands' alone, so it keeps
+ * zeros. */
 WEFT_API weft_status weft_matrix_product(double alpha, weft_matrix *a, weft_matrix *b, double beta,
                                          weft_matrix *d, weft_matrix **c);
 WEFT_API weft_status weft_matrix_product_complex(weft_complex alpha, weft_matrix *a, weft_matrix *b,
                                                  weft_complex beta, weft_matrix *d,
                                                  weft_matrix **c);
 
-/* C = alpha A + beta B */
+/* C = alpha A + beta B, likewise. Either operand may be NULL. */
 WEFT_API weft_status weft_matrix_sum(double alpha, weft_matrix *a, double beta, weft_matrix *b,
                                      weft_matrix **c);
 WEFT_API weft_status weft_matrix_sum_complex(weft_complex alpha, weft_matrix *a, weft_complex beta,

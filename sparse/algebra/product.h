@@ -1,6 +1,6 @@
 /* Products and sums of matrices. Both calls are collective, take operands whose lanes are split in
  * any way, and give a derived matrix with the rows of the first operand, or NULL after a failure.
- */
+ * The operands must have one type, and shapes that fit. */
 #pragma once
 
 #include "matrix.h"

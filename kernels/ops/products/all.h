@@ -1,5 +1,8 @@
 /* The functions of the rows in table.def. */
 #pragma once
 
-#include "operands.h"
-#include "shapes.h"
+#include "lane_rows.h"
+#include "row_patterns.h"
+#include "row_values.h"
+#include "sorted_products.h"
+#include "unions.h"

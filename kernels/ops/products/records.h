@@ -1,4 +1,31 @@
-/* The records that these kernels and the host both read. */
+/* The sizes that these kernels and the host both need. They are tuned for an H100, and keep a
+ * block's scratch memory within 48 KB. */
 #pragma once
 
 #include "launch.h"
+
+enum {
+    /* Threads that share a row of the product, on a GPU. */
+    WF_NARROW_TEAM = 8,
+    WF_WIDE_TEAM = 32,
+    WF_STEPS_IN_FLIGHT = 4, /* whose loads a team issues before it uses any */
+    WF_ROWS_PER_TEAM = 4,   /* of one block, one after another */
+
+    /* The words of 32 columns that a narrow or a wide team can collect, and its table's slots. A
+     * table must still have a free slot when every member has added one word too many. */
+    WF_FEW_WORDS = 32,
+    WF_FEW_SLOTS = 64,
+    WF_MANY_WORDS = 352,
+    WF_MANY_SLOTS = 512,
+    WF_FEW_PRODUCTS = 128, /* in an average row, up to which narrow teams try first */
+
+    /* The entries of a row whose values a team sums. A long row takes several windows. */
+    WF_SHORT_SUMS = 31,
+    WF_MEDIUM_SUMS = 191,
+    WF_LONG_SUMS = 4096,
+    WF_WINDOW_BYTES = 4608,
+
+    /* A team takes the entries of A's row in turn, so it leaves longer rows to the sort. */
+    WF_LONGEST_WALK = 4096,
+    WF_MOST_SORTED = 1 << 22, /* products in a batch of that sort, apart from its last row */
+};

@@ -1,0 +1,79 @@
+/* The rows of A B that no team can hold: expand, sort and compress (Bell, Dalton and Olson, 2012).
+ *
+ * The entries of the listed rows of A are numbered by `entry_start`, and their products by
+ * `run_start`. A product's key is its row's place in the list << shift | its column. Its tag is its
+ * place in A's row << 32 | its place in B's. */
+#pragma once
+
+#include "../factors/search.h"
+#include "row_values.h"
+
+KERNEL void count_listed_entries(item_work i, const int32_t *list, const int64_t *a_start,
+                                 int64_t *length)
+{
+    length[i] = a_start[list[i] + 1] - a_start[list[i]];
+}
+
+KERNEL void count_listed_products(entry_work entry, const int32_t *list, const int64_t *a_start,
+                                  const int32_t *a_column, const int64_t *b_start, int64_t *length)
+{
+    const int32_t k = a_column[a_start[list[entry.row]] + entry.index - entry.row_begin];
+    length[entry.index] = b_start[k + 1] - b_start[k];
+}
+
+/* A batch starts with the first row whose products start at batch * size or later. */
+KERNEL void cut_product_batches(item_work batch, int64_t rows, const int64_t *entry_start,
+                                const int64_t *run_start, int64_t size, int64_t *cut)
+{
+    const int64_t entry = first_not_below(run_start, 0, entry_start[rows], batch * size);
+    cut[batch] = run_start[entry_start[first_not_below(entry_start, 0, rows, entry)]];
+}
+
+KERNEL void key_products(item_work item, FACTOR_PARAMETERS, int64_t rows,
+                         const int64_t *entry_start, const int64_t *run_start, int64_t first,
+                         int shift, uint64_t *key, int64_t *tag)
+{
+    const int64_t entry = first_not_below(run_start, 0, entry_start[rows], first + item + 1) - 1;
+    const int64_t i = first_not_below(entry_start, 0, rows, entry + 1) - 1;
+    const int64_t in_a = entry - entry_start[i], in_b = first + item - run_start[entry];
+    const int32_t column = b_column[b_start[a_column[a_start[list[i]] + in_a]] + in_b];
+    key[item] = (uint64_t)i << shift | (uint64_t)column;
+    tag[item] = in_a << 32 | in_b;
+}
+
+KERNEL int32_t column_of_key(uint64_t key, int shift)
+{
+    return (int32_t)(key & (((uint64_t)1 << shift) - 1));
+}
+
+/* With no `column`, it writes the rows' lengths to `start`. */
+KERNEL void place_sorted_products(item_work item, const int32_t *list, const int64_t *entry_start,
+                                  const int64_t *run_start, int64_t first, int shift,
+                                  const uint64_t *key, const int64_t *rank, int64_t *start,
+                                  int32_t *column)
+{
+    const int64_t i = (int64_t)(key[item] >> shift);
+    const int64_t place = rank[item] - rank[run_start[entry_start[i]] - first];
+    if (column && rank[item + 1] > rank[item])
+        column[start[list[i]] + place] = column_of_key(key[item], shift);
+    if (!column && first + item + 1 == run_start[entry_start[i + 1]])
+        start[list[i]] = place + 1;
+}
+
+/* The first of equal keys adds up their products, which the sort has left in order. */
+KERNEL void sum_sorted_products(item_work item, VALUE_PARAMETERS, int64_t count, int shift,
+                                const uint64_t *key, const int64_t *tag)
+{
+    (void)b_column;
+    if (item > 0 && key[item - 1] == key[item])
+        return;
+    const int32_t row = list[key[item] >> shift];
+    scalar sum = 0;
+    for (int64_t next = item; next < count && key[next] == key[item]; next++) {
+        const int64_t entry = a_start[row] + (tag[next] >> 32);
+        sum += a_value[entry] * b_value[b_start[a_column[entry]] + (tag[next] & UINT32_MAX)];
+    }
+    const int place = find_position(column + start[row], (int)(start[row + 1] - start[row]),
+                                    column_of_key(key[item], shift));
+    value[start[row] + place] = (scalar)from_number(alpha) * sum;
+}
