@@ -8,22 +8,15 @@ static wf_halo locate(const wf_lane_rows *rows, weft_context *context, const wf_
 {
     const wf_layout *owners = &rows->matrix->rows;
     const wf_extent count = wf_sum(context, &wanted->count, ghosts);
-    wf_extent first_held = {{0}}, held = {{0}}, missing = {{0}};
-    FOR_LANES (lane, context) {
-        const int64_t first = wanted->first.of[lane], own_first = owners->first.of[lane];
-        const int64_t end = first + wanted->count.of[lane];
-        const int64_t own_end = own_first + owners->count.of[lane];
-        first_held.of[lane] = first > own_first ? first : own_first;
-        const int64_t overlap = (end < own_end ? end : own_end) - first_held.of[lane];
-        held.of[lane] = overlap > 0 ? overlap : 0;
-        missing.of[lane] = count.of[lane] - held.of[lane];
-    }
-    wf_array *list = wf_array_create(context, &missing, sizeof(int64_t));
+    wf_array *missing = wf_array_create(context, &count, sizeof(int64_t));
+    wf_array *counter = wf_array_record(context, sizeof(uint64_t));
     WF_RECORD(context->now, locate_lane_rows, WF_INDEX, &count, WF_COLUMNS(wanted, ghost),
-              .ghosts = ghosts, .first_row = &owners->first, .first_held = &first_held,
-              .held = &held, .origin = origin, .wanted = list);
-    const wf_halo halo = wf_halo_plan(context, owners, &missing, list);
-    wf_array_destroy(list);
+              .ghosts = ghosts, .first_row = &owners->first, .rows = &owners->count,
+              .origin = origin, .missing = missing, .missing_count = counter);
+    wf_extent missing_count = {{0}};
+    wf_array_read_each(context, counter, NULL, missing_count.of);
+    const wf_halo halo = wf_halo_plan(context, owners, &missing_count, missing);
+    WF_DESTROY(missing, counter);
     return halo;
 }
 

@@ -4,22 +4,32 @@
 
 #include "../factors/search.h"
 
-/* Item i is the row that the lane's column i stands for. Those that are not among the `held` from
- * `first_held` on are listed in `wanted`, in order. */
+/* How many of a lane's columns, own or ghost, have a global number below `limit`. */
+KERNEL int64_t columns_below(int64_t limit, int64_t first_own, int64_t own, const int64_t *ghost,
+                             int64_t ghosts)
+{
+    const int64_t of_own = limit < first_own ? 0 : limit - first_own;
+    return (of_own < own ? of_own : own) + first_not_below(ghost, 0, ghosts, limit);
+}
+
+/* Item i is the row that the lane's column i stands for. Those that are not among the lane's `rows`
+ * are listed in `missing`, in order. */
 KERNEL void locate_lane_rows(item_work i, int64_t first_own, int64_t own, const int64_t *ghost,
-                             int64_t ghosts, int64_t first_row, int64_t first_held, int64_t held,
-                             int64_t *origin, int64_t *wanted)
+                             int64_t ghosts, int64_t first_row, int64_t rows, int64_t *origin,
+                             int64_t *missing, uint64_t *missing_count)
 {
     const int64_t row = global_column((int32_t)i, first_own, own, ghost);
-    if (row >= first_held && row < first_held + held) {
+    if (row >= first_row && row < first_row + rows) {
         origin[i] = row - first_row;
         return;
     }
-    const int64_t below = first_not_below(ghost, 0, ghosts, first_own);
-    const int64_t in_order = i < own ? below + i : row < first_own ? i - own : i;
-    const int64_t place = in_order - (row < first_held ? 0 : held);
-    wanted[place] = row;
+    int64_t place = columns_below(row, first_own, own, ghost, ghosts);
+    if (row >= first_row)
+        place -= columns_below(first_row + rows, first_own, own, ghost, ghosts) -
+                 columns_below(first_row, first_own, own, ghost, ghosts);
+    missing[place] = row;
     origin[i] = ~place;
+    raise_to(missing_count, (uint64_t)place + 1);
 }
 
 /* Turns the origin of a row into that of its first entry. */

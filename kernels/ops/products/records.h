@@ -19,9 +19,10 @@ enum {
     WF_MANY_SLOTS = 512,
     WF_FEW_PRODUCTS = 128, /* in an average row, up to which narrow teams try first */
 
-    /* The entries of a row whose values a team sums. A long row takes several windows. */
-    WF_SHORT_SUMS = 31,
-    WF_MEDIUM_SUMS = 191,
+    /* The entries of a row whose values a team sums, in multiples of its width. A long row takes
+       several windows. */
+    WF_SHORT_SUMS = 32,
+    WF_MEDIUM_SUMS = 192,
     WF_LONG_SUMS = 4096,
     WF_WINDOW_BYTES = 4608,
 

@@ -57,9 +57,9 @@ KERNEL bool collect_column(word_table table, int32_t column)
 KERNEL void collect_products(team_work team, factor_patterns in, int64_t first, int length,
                              word_table table)
 {
-    for (int slot = team.member; slot < table.slots; slot += team.size) {
-        table.word[slot] = NO_WORD;
-        table.bits[slot] = 0;
+    for (int done = 0; done < table.slots; done += team.size) {
+        table.word[done + team.member] = NO_WORD;
+        table.bits[done + team.member] = 0;
     }
     for (int which = team.member; which < TALLIES; which += team.size)
         table.tally[which] = 0;

@@ -29,15 +29,18 @@ KERNEL void list_longer_sums(item_work item, const int32_t *list, const int64_t 
         leave_row(row, left, left_count);
 }
 
-/* The last place whose column is not above `wanted`, or 0. The size is a constant, so that this
- * unrolls into three instructions a level, and unlike probes of a hash table, never diverges. */
+/* The last place whose column is not above `wanted`, or 0. The size is a constant and the search
+ * counts in bytes, so it unrolls into a few instructions a level. Unlike the probes of a hash
+ * table, it never diverges. */
 KERNEL int place_in_window(row_window window, int32_t wanted)
 {
-    const int32_t *at = window.column;
+    uint32_t offset = 0;
     UNROLL_BY(16)
-    for (int rest = window.size; rest > 1; rest -= rest / 2)
-        at = at[rest / 2] <= wanted ? at + rest / 2 : at;
-    return (int)(at - window.column);
+    for (int rest = window.size; rest > 1; rest -= rest / 2) {
+        const int32_t *low = (const int32_t *)((const char *)window.column + offset);
+        offset += low[rest / 2] <= wanted ? (uint32_t)(rest / 2 * sizeof *low) : 0;
+    }
+    return (int)(offset / sizeof(int32_t));
 }
 
 KERNEL void add_steps(team_work team, run_walk *walk, const int32_t *b_column,
@@ -86,15 +89,19 @@ KERNEL void sum_row(team_work team, factor_patterns in, scalar alpha, const scal
     const bool is_mine = team.item != IDLE && suits_team(row, in.a_start, start, longest);
     int64_t first = start[row];
     int left = is_mine ? (int)(start[row + 1] - first) : 0;
-    for (; any_in_wave(left > 0); first += window.size, left -= window.size) {
-        for (int i = team.member; i < window.size; i += team.size) {
+    do {
+        for (int done = 0; done < window.size; done += team.size) {
+            const int i = done + team.member;
             window.column[i] = i < left ? column[first + i] : INT32_MAX;
             window.sum[i] = 0;
         }
         sum_window(team, in, a_value, b_value, a_first, left > 0 ? a_length : 0, window);
-        for (int i = team.member; i < (left < window.size ? left : window.size); i += team.size)
-            value[first + i] = alpha * window.sum[i];
-    }
+        for (int done = 0; done < window.size; done += team.size)
+            if (done + team.member < left)
+                value[first + done + team.member] = alpha * window.sum[done + team.member];
+        first += window.size;
+        left -= window.size;
+    } while (window.may_miss && any_in_wave(left > 0));
 }
 
 #define VALUE_PARAMETERS                                                                           \
@@ -115,7 +122,7 @@ KERNEL void sum_row(team_work team, factor_patterns in, scalar alpha, const scal
                 longest, window);                                                                  \
     }
 
-#define LARGEST_WINDOW ((int)(WF_WINDOW_BYTES / (sizeof(scalar) + sizeof(int32_t))))
+#define LARGEST_WINDOW ((int)(WF_WINDOW_BYTES / (sizeof(scalar) + sizeof(int32_t))) & -WF_WIDE_TEAM)
 
 SUMMING_KERNEL(sum_short_products, WF_NARROW_TEAM, WF_SHORT_SUMS, WF_SHORT_SUMS)
 SUMMING_KERNEL(sum_medium_products, WF_WIDE_TEAM, WF_MEDIUM_SUMS, WF_MEDIUM_SUMS)
