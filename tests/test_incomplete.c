@@ -1,5 +1,6 @@
 /* The incomplete factorisations, each rebuilt as a dense matrix from its applications. */
 #include "configurations.h"
+#include "factored.h"
 #include "factors.h"
 #include "harness.h"
 #include "models.h"
@@ -10,60 +11,6 @@
 #include <string.h>
 
 static const scalar_type *const real = &scalar_types[WEFT_DOUBLE];
-
-typedef struct {
-    weft_context *context;
-    const reference *a;
-    weft_matrix *matrix;
-    weft_solver *solver;
-} factored;
-
-static factored factor(weft_context *context, const reference *a, const char *options)
-{
-    weft_matrix *matrix = make_matrix(context, a);
-    return (factored){context, a, matrix, make_solver(matrix, options)};
-}
-
-/* M, as the inverse of what it does to the unit vectors. */
-static number *preconditioner_of(factored f)
-{
-    const int64_t n = f.a->rows;
-    number *inverse = scratch(n * n, sizeof *inverse), *unit = constant_numbers(n, 0);
-    weft_vector *r = make_vector(f.context, f.a->type, n, NULL);
-    weft_vector *z = make_vector(f.context, f.a->type, n, NULL);
-    for (int64_t j = 0; j < n; unit[j++] = 0) {
-        unit[j] = 1;
-        expect_ok(weft_vector_set(r, pack(f.a->type, n, unit), WEFT_HOST));
-        expect_ok(weft_solver_precondition(f.solver, r, z));
-        const number *column = read_vector(z, f.a->type, n);
-        for (int64_t i = 0; i < n; i++)
-            inverse[i * n + j] = column[i];
-    }
-    return dense_inverse(n, inverse);
-}
-
-static weft_result solve_with(factored f)
-{
-    const number *b = random_numbers(f.a->type, f.a->rows);
-    weft_vector *x = make_vector(f.context, f.a->type, f.a->rows, NULL);
-    solve_outcome outcome;
-    expect_ok(weft_solver_solve(f.solver, make_vector(f.context, f.a->type, f.a->rows, b), x,
-                                &outcome.result));
-    outcome.x = read_vector(x, f.a->type, f.a->rows);
-    expect_true(outcome.result.converged);
-    expect_true_verdict(f.a, b, 1e-8, outcome);
-    return outcome.result;
-}
-
-static reference *grid(const scalar_type *type, symmetry kind, bool corners)
-{
-    return stencil_matrix(type, (stencil){4, 3, 2, kind, .varies = true, .corners = corners});
-}
-
-static reference *unsymmetric_pattern(const scalar_type *type, int64_t order)
-{
-    return block_matrix(random_matrix(type, order, order, 4), 1, false);
-}
 
 static void expect_exact_on_pattern(weft_context *context, const reference *a, const char *options)
 {
@@ -219,12 +166,8 @@ static void an_empty_row_is_named(void **state)
     for (int64_t i = 0; i < a->rows; i++)
         if (i != 12)
             reference_add(a, i, i, 2);
-    for (int k = 0; k < COUNT(options); k++) {
-        weft_solver *solver = NULL;
-        expect_status(weft_solver_create(make_matrix(*state, a), options[k], &solver),
-                      WEFT_BAD_ARGUMENT);
-        expect_mention(weft_error_message(), "row 13");
-    }
+    for (int k = 0; k < COUNT(options); k++)
+        expect_refused(*state, a, options[k], "row 13");
 }
 
 /* Its rows are too long to be sorted by counting. */
@@ -270,12 +213,6 @@ static void the_executors_give_the_same_bits(void **state)
         request.options = "pc=ilu precision=mixed executor=dataflow";
         expect_same(a->rows, expect_solved(*state, request).x, fused.x);
     }
-}
-
-static void set_values(factored *f, const reference *a)
-{
-    f->a = a;
-    expect_ok(weft_matrix_set_values(f->matrix, make_arrays(a, (array_form){0}).value, WEFT_HOST));
 }
 
 static void check_refresh(weft_context *context, bool corners, const char *options)

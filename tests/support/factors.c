@@ -45,6 +45,15 @@ number *dense_inverse(int64_t order, const number *dense)
     return inverse;
 }
 
+number *dense_product(int64_t order, const number *left, const number *right)
+{
+    number *product = constant_numbers(order * order, 0);
+    for (int64_t i = 0; i < order; i++)
+        for (int64_t k = 0; k < order; k++)
+            add_row(order, product + i * order, left[i * order + k], right + k * order);
+    return product;
+}
+
 number *textbook_ilu(const reference *a)
 {
     const int64_t n = a->rows;
@@ -95,6 +104,16 @@ void expect_close_matrices(const reference *a, const number *got, const number *
     const long double tolerance = tolerance_for(a);
     for (int64_t at = 0; at < a->rows * a->rows; at++)
         expect_entry(at / a->rows, at % a->rows, got[at], wanted[at], tolerance);
+}
+
+void expect_close_entries(const reference *a, const number *got, const number *wanted)
+{
+    const int64_t n = a->rows;
+    for (int64_t i = 0; i < n; i++)
+        for (int64_t j = 0; j < n; j++)
+            expect_entry(i, j, got[i * n + j], wanted[i * n + j],
+                         300 * a->type->epsilon *
+                             sqrtl(cabsl(wanted[i * n + i] * wanted[j * n + j])));
 }
 
 reference *block_matrix(const reference *nodes, int block, bool is_hermitian)
