@@ -15,7 +15,11 @@ weft_add_benchmark(problem main.c irregular.c random.c)
 
 if(WEFT_GPU STREQUAL nvidia AND TARGET CUDA::cusparse AND TARGET CUDA::cublas)
   weft_add_benchmark(cusparse main.c device.c krylov.c product.c)
-  target_link_libraries(weft-bench-cusparse PRIVATE CUDA::cusparse CUDA::cublas CUDA::cudart)
+  weft_add_benchmark(algebra main.c contest.c products.c sums.c ../cusparse/device.c)
+  foreach(name cusparse algebra)
+    target_include_directories(weft-bench-${name} PRIVATE cusparse)
+    target_link_libraries(weft-bench-${name} PRIVATE CUDA::cusparse CUDA::cublas CUDA::cudart)
+  endforeach()
 endif()
 
 pkg_check_modules(PETSc QUIET IMPORTED_TARGET PETSc>=3.17)

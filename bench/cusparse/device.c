@@ -3,6 +3,8 @@
 #include "support.h"
 #include "timing.h"
 
+#include <stdlib.h>
+
 void check_status(int status, const char *call)
 {
     if (status != 0)
@@ -23,6 +25,16 @@ void *device_copy_of(const void *host, int64_t count, size_t size)
     void *memory = device_allocate(count, size);
     CHECK(cudaMemcpy(memory, host, count * size, cudaMemcpyHostToDevice));
     return memory;
+}
+
+void *device_narrowed(const int64_t *wide, int64_t count)
+{
+    int32_t *narrow = allocate(count, sizeof *narrow);
+    for (int64_t i = 0; i < count; i++)
+        narrow[i] = (int32_t)wide[i];
+    void *copy = device_copy_of(narrow, count, sizeof *narrow);
+    free(narrow);
+    return copy;
 }
 
 void device_free(void *memory)

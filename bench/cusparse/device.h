@@ -12,6 +12,7 @@ void check_status(int status, const char *call);
 /* Zeroed memory, or a copy of the host's, for device_free(). */
 void *device_allocate(int64_t count, size_t size);
 void *device_copy_of(const void *host, int64_t count, size_t size);
+void *device_narrowed(const int64_t *wide, int64_t count); /* to 32 bits */
 void device_free(void *memory);
 
 /* The time once the GPU has finished its work. */

@@ -27,22 +27,12 @@ struct device_product {
     void *start, *column, *value, *workspace;
 };
 
-static void *upload_indices(const int64_t *wide, int64_t count)
-{
-    int32_t *narrow = allocate(count, sizeof *narrow);
-    for (int64_t i = 0; i < count; i++)
-        narrow[i] = (int32_t)wide[i];
-    void *copy = device_copy_of(narrow, count, sizeof *narrow);
-    free(narrow);
-    return copy;
-}
-
 /* A sliced matrix has CSR's three arrays too, with a start for each slice. */
 static void upload_arrays(const host_matrix *a, device_product *product)
 {
     const int64_t entries = a->start[a->rows];
-    product->start = upload_indices(a->start, a->rows + 1);
-    product->column = upload_indices(a->column, entries);
+    product->start = device_narrowed(a->start, a->rows + 1);
+    product->column = device_narrowed(a->column, entries);
     product->value = device_copy_of(a->value, entries, sizeof *a->value);
 }
 
