@@ -90,6 +90,7 @@ KERNEL void write_columns(team_work team, word_table table, int32_t *row)
     for (int i = team.member; i < words; i += team.size) {
         const int word = table.word[table.taken[i]];
         int place = 0;
+        UNROLL_BY(4)
         for (int other = 0; other < words; other++) {
             const int slot = table.taken[other];
             place += table.word[slot] < word ? count_bits(table.bits[slot]) : 0;
@@ -122,16 +123,19 @@ KERNEL void collect_row(team_work team, factor_patterns in, word_table table, in
 }
 
 #define COLLECTING_KERNEL(name, width, slots, most_words)                                          \
+    typedef struct {                                                                               \
+        product_run runs[width];                                                                   \
+        int word[slots], tally[TALLIES];                                                           \
+        uint32_t bits[slots];                                                                      \
+        uint16_t taken[most_words];                                                                \
+    } name##_scratch;                                                                              \
     KERNEL void name(team_work team, FACTOR_PARAMETERS, int64_t *start, int32_t *column,           \
                      int32_t *left, uint64_t *left_count)                                          \
     {                                                                                              \
-        TEAM_ARRAY(int, word, slots, width);                                                       \
-        TEAM_ARRAY(uint32_t, bits, slots, width);                                                  \
-        TEAM_ARRAY(uint16_t, taken, most_words, width);                                            \
-        TEAM_ARRAY(int, tally, TALLIES, width);                                                    \
-        TEAM_ARRAY(product_run, runs, width, width);                                               \
+        TEAM_SCRATCH(name##_scratch, own, width);                                                  \
         const factor_patterns in = {list, a_start, a_column, b_start, b_column};                   \
-        const word_table table = {slots, most_words, word, bits, taken, tally, runs};              \
+        const word_table table = {slots,      most_words, own->word, own->bits,                    \
+                                  own->taken, own->tally, own->runs};                              \
         collect_row(team, in, table, start, column, left, left_count);                             \
     }
 

@@ -29,18 +29,15 @@ KERNEL void list_longer_sums(item_work item, const int32_t *list, const int64_t 
         leave_row(row, left, left_count);
 }
 
-/* The last place whose column is not above `wanted`, or 0. The size is a constant and the search
- * counts in bytes, so it unrolls into a few instructions a level. Unlike the probes of a hash
- * table, it never diverges. */
+/* The last place whose column is not above `wanted`, or 0. The size is a constant, so this unrolls
+ * into a few instructions a level. Unlike the probes of a hash table, it never diverges. */
 KERNEL int place_in_window(row_window window, int32_t wanted)
 {
-    uint32_t offset = 0;
+    const int32_t *at = window.column;
     UNROLL_BY(16)
-    for (int rest = window.size; rest > 1; rest -= rest / 2) {
-        const int32_t *low = (const int32_t *)((const char *)window.column + offset);
-        offset += low[rest / 2] <= wanted ? (uint32_t)(rest / 2 * sizeof *low) : 0;
-    }
-    return (int)(offset / sizeof(int32_t));
+    for (int rest = window.size; rest > 1; rest -= rest / 2)
+        at = at[rest / 2] <= wanted ? at + rest / 2 : at;
+    return place_in_scratch(window.column, at);
 }
 
 KERNEL void add_steps(team_work team, run_walk *walk, const int32_t *b_column,
@@ -110,14 +107,17 @@ KERNEL void sum_row(team_work team, factor_patterns in, scalar alpha, const scal
         const int32_t *restrict column, scalar *restrict value
 
 #define SUMMING_KERNEL(name, width, size, longest)                                                 \
+    typedef struct {                                                                               \
+        product_run runs[width];                                                                   \
+        scalar factor[width], sum[size];                                                           \
+        int32_t column[size];                                                                      \
+    } name##_scratch;                                                                              \
     KERNEL void name(team_work team, VALUE_PARAMETERS)                                             \
     {                                                                                              \
-        TEAM_ARRAY(int32_t, held, size, width);                                                    \
-        TEAM_ARRAY(scalar, sum, size, width);                                                      \
-        TEAM_ARRAY(product_run, runs, width, width);                                               \
-        TEAM_ARRAY(scalar, factor, width, width);                                                  \
+        TEAM_SCRATCH(name##_scratch, own, width);                                                  \
         const factor_patterns in = {list, a_start, a_column, b_start, b_column};                   \
-        const row_window window = {size, (int)(longest) > (size), held, sum, runs, factor};        \
+        const row_window window = {                                                                \
+            size, (int)(longest) > (size), own->column, own->sum, own->runs, own->factor};         \
         sum_row(team, in, (scalar)from_number(alpha), a_value, b_value, start, column, value,      \
                 longest, window);                                                                  \
     }

@@ -13,13 +13,29 @@ typedef team_work wide_team_work;
 
 #define narrow_team_tile (WF_ROWS_PER_TEAM * (BLOCK / (int)WF_NARROW_TEAM))
 #define wide_team_tile (WF_ROWS_PER_TEAM * (BLOCK / (int)WF_WIDE_TEAM))
-#define narrow_team_bounds item_bounds
-#define wide_team_bounds item_bounds
+#define narrow_team_bounds __launch_bounds__(BLOCK, WF_TEAM_BLOCKS)
+#define wide_team_bounds narrow_team_bounds
 
-/* Declares the team's array `name`. An odd stride keeps the teams of a wave in different banks. */
-#define TEAM_ARRAY(type, name, count, width)                                                       \
-    __shared__ type name##_of_team[BLOCK / (int)(width)][(count) | 1];                             \
-    type *const name = name##_of_team[threadIdx.x / (width)]
+/* Declares `name`, which points to the team's own record. With one record, one register addresses
+ * all its arrays. The gap keeps the teams of a wave in different banks. */
+#define TEAM_SCRATCH(type, name, width)                                                            \
+    __shared__ struct {                                                                            \
+        type record;                                                                               \
+        char gap[16];                                                                              \
+    } name##_of_team[BLOCK / (int)(width)];                                                        \
+    type *const name = &name##_of_team[threadIdx.x / (width)].record
+
+/* Subtracting the pointers would make the compiler keep them in 64 bits. */
+KERNEL int place_in_scratch(const int32_t *array, const int32_t *element)
+{
+#ifdef WF_GPU_NVIDIA
+    const uint32_t bytes =
+        (uint32_t)__cvta_generic_to_shared(element) - (uint32_t)__cvta_generic_to_shared(array);
+    return (int)(bytes / sizeof *array);
+#else
+    return (int)(element - array);
+#endif
+}
 
 KERNEL int swap_if_equal(int *address, int expected, int value)
 {
@@ -71,7 +87,12 @@ KERNEL bool run_teams_with_scratch(const wf_launch *launch, const void *operands
 
 #else
 
-#define TEAM_ARRAY(type, name, count, width) type name[count]
+#define TEAM_SCRATCH(type, name, width) type name[1]
+
+KERNEL int place_in_scratch(const int32_t *array, const int32_t *element)
+{
+    return (int)(element - array);
+}
 
 KERNEL int swap_if_equal(int *address, int expected, int value)
 {
