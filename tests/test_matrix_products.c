@@ -20,6 +20,7 @@ static void check(weft_context *context, const char *name, const reference *a, c
                   const reference *y)
 {
     case_begin("%s", name);
+    expect_true(x || y);
     const scalar_type *type = (x ? x : y)->type;
     const number alpha = round_to(type, -1.5 + 0.25 * I), beta = round_to(type, 0.75 - 2 * I);
     const reference *given[OPERANDS] = {a, x, y};

@@ -62,7 +62,7 @@ static problem open_problem(const char *path)
 {
     problem given;
     weft_source *source;
-    require(weft_context_create("device=gpu workers=1", &given.context));
+    require(weft_context_create("device=gpu gpus=1", &given.context));
     require(weft_source_open(given.context, path, &source));
     require(weft_source_get_matrix(source, WEFT_DOUBLE, &given.matrix));
     host_matrix host = host_matrix_from_source(source);

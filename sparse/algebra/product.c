@@ -135,9 +135,21 @@ static void plan(combination *c, weft_matrix *x, weft_matrix *y, weft_matrix *re
         wf_product_plan_rows(&c->plan, &c->factors, result);
 }
 
-static weft_matrix *combine(weft_context *context, const char *name, wf_number alpha,
-                            weft_matrix *a, weft_matrix *x, wf_number beta, weft_matrix *y)
+typedef struct {
+    wf_number factor;
+    weft_matrix *matrix;
+} term;
+
+static weft_matrix *combine(weft_context *context, const char *name, weft_matrix *a, term first,
+                            term second)
 {
+    if (wf_failed(context))
+        return NULL;
+    if (!first.matrix) {
+        first = second;
+        second.matrix = NULL;
+    }
+    weft_matrix *x = first.matrix;
     const wf_layout *rows = a ? &a->rows : &x->rows;
     if (x->cols.size > INT32_MAX)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
@@ -153,11 +165,11 @@ static weft_matrix *combine(weft_context *context, const char *name, wf_number a
     if (rows->size == x->cols.size)
         result->cols = *rows;
     c->context = context;
-    c->alpha = alpha;
-    c->beta = beta;
+    c->alpha = first.factor;
+    c->beta = second.factor;
     c->a = a ? wf_matrix_retain(a) : NULL;
     c->factors = (wf_multiplicands){context, a, &c->x};
-    plan(c, x, y, result);
+    plan(c, x, second.matrix, result);
     wf_derive(result,
               (wf_derivation){.name = name, .compute = compute, .destroy = destroy, .self = c});
     if (!wf_failed(context))
@@ -169,19 +181,11 @@ static weft_matrix *combine(weft_context *context, const char *name, wf_number a
 weft_matrix *wf_matrix_product(weft_context *context, wf_number alpha, weft_matrix *a,
                                weft_matrix *b, wf_number beta, weft_matrix *d)
 {
-    const char *name = "weft_matrix_product";
-    if (wf_failed(context))
-        return NULL;
-    return a ? combine(context, name, alpha, a, b, beta, d)
-             : combine(context, name, beta, NULL, d, alpha, NULL);
+    return combine(context, "weft_matrix_product", a, (term){alpha, b}, (term){beta, d});
 }
 
 weft_matrix *wf_matrix_sum(weft_context *context, wf_number alpha, weft_matrix *a, wf_number beta,
                            weft_matrix *b)
 {
-    const char *name = "weft_matrix_sum";
-    if (wf_failed(context))
-        return NULL;
-    return a ? combine(context, name, alpha, NULL, a, beta, b)
-             : combine(context, name, beta, NULL, b, alpha, NULL);
+    return combine(context, "weft_matrix_sum", NULL, (term){alpha, a}, (term){beta, b});
 }

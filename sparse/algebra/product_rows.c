@@ -53,7 +53,8 @@ wf_node_rows wf_product_pattern(const wf_multiplicands *in)
     weft_context *context = in->context;
     wf_node_rows pattern = {.rows = in->a->rows.count};
     wf_row_list rows[COLLECTING_TIERS + 1] = {0};
-    const int first = average_length(in->a) * average_length(in->b->matrix) > WF_FEW_PRODUCTS;
+    const int first =
+        average_length(in->a) * average_length(in->b->matrix) > WF_FEW_PRODUCTS ? 1 : 0;
     rows[first].count = pattern.rows;
 
     pattern.start = wf_counts_create(context, &pattern.rows);

@@ -38,7 +38,7 @@ reference *reference_combination(number alpha, const reference *a, const referen
 {
     const reference *last = x ? x : y;
     reference *sum = reference_create(last->type, a ? a->rows : last->rows, last->cols);
-    if (a)
+    if (a && x)
         add_products(sum, alpha, a, x);
     else
         add_multiple(sum, alpha, x);

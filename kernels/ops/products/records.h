@@ -9,7 +9,7 @@ enum {
     WF_NARROW_TEAM = 8,
     WF_WIDE_TEAM = 32,
     WF_STEPS_IN_FLIGHT = 4, /* whose loads a team issues before it uses any */
-    WF_TEAM_BLOCKS = 5,     /* that a processor should have the registers for */
+    WF_TEAM_BLOCKS = 5,     /* that a processor should have the registers for; 1 less if complex */
     WF_ROWS_PER_TEAM = 4,   /* of one block, one after another */
 
     /* The words of 32 columns that a narrow or a wide team can collect, and its table's slots. A

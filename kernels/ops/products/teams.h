@@ -13,7 +13,7 @@ typedef team_work wide_team_work;
 
 #define narrow_team_tile (WF_ROWS_PER_TEAM * (BLOCK / (int)WF_NARROW_TEAM))
 #define wide_team_tile (WF_ROWS_PER_TEAM * (BLOCK / (int)WF_WIDE_TEAM))
-#define narrow_team_bounds __launch_bounds__(BLOCK, WF_TEAM_BLOCKS)
+#define narrow_team_bounds __launch_bounds__(BLOCK, WF_TEAM_BLOCKS - WF_COMPLEX)
 #define wide_team_bounds narrow_team_bounds
 
 /* Declares `name`, which points to the team's own record. With one record, one register addresses
