@@ -44,6 +44,25 @@ weft_matrix *wf_matrix_create_split(weft_context *context, weft_type type, const
     return matrix;
 }
 
+weft_matrix *wf_matrix_create_sharing(const weft_matrix *a)
+{
+    weft_context *context = a->context;
+    weft_matrix *matrix = wf_matrix_create_split(context, a->type, &a->rows, &a->cols);
+    if (!matrix)
+        return NULL;
+    const wf_extent first = {{0}};
+    matrix->entries = matrix->order.count = a->entries;
+    matrix->order.first = wf_end_to_end(context, &a->entries);
+    matrix->ghosts = a->ghosts;
+    matrix->all_entries = a->all_entries;
+    matrix->longest_row = a->longest_row;
+    matrix->start = wf_array_view(a->start, &first);
+    matrix->column = wf_array_view(a->column, &first);
+    matrix->ghost = wf_array_view(a->ghost, &first);
+    matrix->value = wf_array_create(context, &a->entries, wf_size_of(a->type));
+    return wf_matrix_unless_failed(matrix);
+}
+
 weft_matrix *wf_matrix_unless_failed(weft_matrix *made)
 {
     if (!made || !wf_failed(made->context))

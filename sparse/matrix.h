@@ -18,6 +18,7 @@ struct weft_matrix {
     /* Over all ranks. */
     int64_t all_entries, longest_row;
     double largest_value; /* of real and imaginary parts */
+    bool is_unmeasured;   /* `largest_value` awaits wf_matrix_measure */
 
     wf_entry_order order;
     wf_array *staging, *report; /* scratch for new values, made by the first call that needs it */
@@ -42,6 +43,9 @@ weft_matrix *wf_matrix_retain(weft_matrix *matrix);
 weft_matrix *wf_matrix_create_split(weft_context *context, weft_type type, const wf_layout *rows,
                                     const wf_layout *cols);
 
+/* A matrix with room for values on the pattern of `a`, which it shares and must not outlive. */
+weft_matrix *wf_matrix_create_sharing(const weft_matrix *a);
+
 /* Returns `made`, or destroys it and returns NULL if its context has failed. */
 weft_matrix *wf_matrix_unless_failed(weft_matrix *made);
 
@@ -49,8 +53,16 @@ weft_matrix *wf_matrix_unless_failed(weft_matrix *made);
 weft_status wf_matrix_deliver(weft_context *context, weft_matrix *made, weft_matrix **matrix);
 
 /* Collective. Brings the storage, `largest_value` and `version` up to date with `value`, which was
- * rewritten in place. If a value is not finite it fails, and they stay as they were. */
+ * rewritten in place. If a value is not finite it fails, and they stay as they were.
+ *
+ * A derived matrix may hold any value, and is only marked as unmeasured, which needs no wait. */
 void wf_matrix_values_changed(weft_matrix *matrix);
+
+/* Collective. Finds `largest_value` if the matrix is unmeasured; fails if a value is not finite. */
+void wf_matrix_measure(weft_matrix *matrix);
+
+/* The matrix's `report`, a wf_import_report on each lane, cleared for a pass over new values. */
+wf_array *wf_matrix_begin_report(weft_matrix *matrix);
 
 /* The first operands of a kernel that visits each entry. */
 #define WF_ROWS_OF(matrix) .rows = &(matrix)->rows.count, .start = (matrix)->start

@@ -7,41 +7,59 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Collective. Returns the bits of the largest value. */
-static uint64_t check(weft_matrix *matrix, const wf_entry_order *order, const wf_array *given)
+wf_array *wf_matrix_begin_report(weft_matrix *matrix)
 {
     weft_context *context = matrix->context;
     const wf_extent words = wf_each(context, sizeof(wf_import_report) / sizeof(uint64_t));
     if (!matrix->report)
         matrix->report = wf_array_record(context, sizeof(wf_import_report));
     WF_RECORD(context->direct, clear, WF_INDEX, &words, .words = matrix->report);
+    return matrix->report;
+}
+
+/* Collective. Unless a value is not finite, notes the largest as the matrix's. */
+static bool admit(weft_matrix *matrix, const wf_entry_order *order, const wf_array *given)
+{
+    weft_context *context = matrix->context;
     WF_RECORD(context->direct, check_values, wf_variant_of(matrix->type), &matrix->entries,
               WF_ROWS_OF(matrix), .form = order->form, .origin = order->origin, .run = order->run,
-              .given = given, .report = matrix->report);
+              .given = given, .report = wf_matrix_begin_report(matrix));
 
     wf_import_report report[WF_MAX_LANES];
     uint64_t largest = 0;
     if (wf_read_reports(matrix, &(wf_given){.rows = matrix->rows.count}, matrix->report, report))
         FOR_LANES (lane, context)
             largest = report[lane].largest_value > largest ? report[lane].largest_value : largest;
-    return (uint64_t)wf_ranks_max(context, (int64_t)largest);
+    largest = (uint64_t)wf_ranks_max(context, (int64_t)largest);
+    if (wf_failed(context))
+        return false;
+    memcpy(&matrix->largest_value, &largest, sizeof largest);
+    matrix->is_unmeasured = false;
+    return true;
 }
 
-static void follow_values(weft_matrix *matrix, uint64_t largest)
+static void follow_values(weft_matrix *matrix)
 {
-    memcpy(&matrix->largest_value, &largest, sizeof largest);
     matrix->version++;
     if (matrix->storage)
         wf_storage_refill(matrix);
+}
+
+void wf_matrix_measure(weft_matrix *matrix)
+{
+    if (matrix->is_unmeasured)
+        admit(matrix, &(wf_entry_order){0}, matrix->value);
 }
 
 void wf_matrix_values_changed(weft_matrix *matrix)
 {
     if (!matrix)
         return;
-    const uint64_t largest = check(matrix, &(wf_entry_order){0}, matrix->value);
-    if (!wf_failed(matrix->context))
-        follow_values(matrix, largest);
+    matrix->is_unmeasured = true;
+    if (!matrix->derivation)
+        wf_matrix_measure(matrix);
+    if (wf_agree(matrix->context))
+        follow_values(matrix);
 }
 
 /* Puts each lane's stretch of the caller's values within its reach: in place, or in `staging`. */
@@ -71,12 +89,11 @@ static void set_own_values(weft_matrix *matrix, const void *value, weft_memory m
     weft_context *context = matrix->context;
     const wf_entry_order *order = &matrix->order;
     wf_array *given = reach(matrix, value, memory);
-    const uint64_t largest = check(matrix, order, given);
-    if (!wf_failed(context)) {
+    if (admit(matrix, order, given)) {
         WF_RECORD(context->direct, take_values, wf_variant_of(matrix->type), &matrix->entries,
                   .form = order->form, .origin = order->origin, .run = order->run, .given = given,
                   .value = matrix->value);
-        follow_values(matrix, largest);
+        follow_values(matrix);
     }
     wf_wait(context);
     if (given != matrix->staging)

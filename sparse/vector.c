@@ -20,7 +20,8 @@ weft_status weft_vector_create(weft_context *context, weft_type type, int64_t si
     weft_vector *made = wf_allocate(&context->failure, 1, sizeof *made);
     if (made)
         *made = (weft_vector){wf_context_retain(context), type, layout,
-                              wf_array_zeros(context, &layout.count, wf_size_of(type)), 0};
+                              wf_array_zeros(context, &layout.count, wf_size_of(type)),
+                              .references = 1};
     const weft_status status = wf_finish_together(context);
     if (status == WEFT_OK)
         *vector = made;
@@ -29,12 +30,18 @@ weft_status weft_vector_create(weft_context *context, weft_type type, int64_t si
     return status;
 }
 
+weft_vector *wf_vector_retain(weft_vector *vector)
+{
+    vector->references++;
+    return vector;
+}
+
 void weft_vector_destroy(weft_vector *vector)
 {
-    if (!vector)
+    if (!vector || --vector->references > 0)
         return;
     wf_enter(vector->context);
-    wf_array_destroy(vector->values);
+    WF_DESTROY(vector->values, vector->noted);
     wf_leave(vector->context);
     weft_context_destroy(vector->context);
     free(vector);
@@ -93,6 +100,8 @@ void wf_vector_arrive(const wf_vector_move *move)
 {
     wf_queue_await(move->from, move->after);
     wf_array_hand_over(move->vector->values, move->to);
+    if (move->vector->noted)
+        wf_array_hand_over(move->vector->noted, move->to);
 }
 
 /* A request has brought its vectors, whose `context` may already name that of a later one. */
@@ -113,7 +122,8 @@ static int64_t end_of(const wf_layout *layout, int lane)
     return layout->first.of[lane] + layout->count.of[lane];
 }
 
-static void resplit(weft_context *context, weft_vector *vector, const wf_layout *layout)
+void wf_vector_copy_as(weft_context *context, const weft_vector *vector, const wf_layout *layout,
+                       wf_array *copy)
 {
     const wf_layout *old = &vector->layout;
     wf_transfer transfers[2 * WF_MAX_LANES];
@@ -129,9 +139,13 @@ static void resplit(weft_context *context, weft_vector *vector, const wf_layout 
             from, to, at - old->first.of[from], at - layout->first.of[to], end - at, 0};
         at = end;
     }
+    wf_graph_exchange(context->now, vector->values, copy, transfers, count);
+}
 
+static void resplit(weft_context *context, weft_vector *vector, const wf_layout *layout)
+{
     wf_array *moved = wf_array_create(context, &layout->count, wf_size_of(vector->type));
-    wf_graph_exchange(context->now, vector->values, moved, transfers, count);
+    wf_vector_copy_as(context, vector, layout, moved);
     if (wf_failed(context)) {
         wf_array_destroy(moved);
         return;

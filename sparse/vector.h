@@ -11,7 +11,12 @@ struct weft_vector {
     wf_layout layout;
     wf_array *values;
     int64_t turn; /* which has this turn in the sibling's queue */
+    _Atomic int references;
+    wf_array *noted; /* a wf_first for checks of its values, made by the first that needs it */
 };
+
+/* Lets it outlive the caller's handle; weft_vector_destroy lets go. */
+weft_vector *wf_vector_retain(weft_vector *vector);
 
 /* A vector goes to a sibling in two steps: it departs on the caller's thread, and arrives on the
  * one that is to use it, once earlier requests are done with it. */
@@ -34,6 +39,10 @@ bool wf_vector_bring(weft_vector *vector, const char *name, weft_context *contex
  * values between lanes if it is split in another way. Returns the values, or NULL on failure. */
 wf_array *wf_vector_adopt(weft_vector *vector, const char *name, weft_context *context,
                           weft_type type, const wf_layout *layout);
+
+/* Copies its values to an array in which the lanes split the rank's share as `layout` does. */
+void wf_vector_copy_as(weft_context *context, const weft_vector *vector, const wf_layout *layout,
+                       wf_array *copy);
 
 /* ||x||, safe from overflow and underflow; `other` may be NULL (see the kernel `measure`). The
  * lanes leave the answer in `record`, a wf_measure. */

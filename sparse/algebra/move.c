@@ -8,11 +8,13 @@
 
 #include <stdlib.h>
 
-#define MOVE_OPERANDS(move, drawing)                                                               \
-    WF_ROWS_OF((move)->a), WF_COLUMNS_OF((move)->a),                                               \
-        .first_row = &(move)->a->rows.first, .transposes = (move)->transposes,                     \
-        .new_row = (move)->new_row, .new_column = (move)->new_column,                              \
-        .first_new = &(drawing)->rows.first, .new_rows = &(drawing)->rows.count
+#define MOVE_OPERANDS(move)                                                                        \
+    WF_ROWS_OF((move)->a), .first_row = &(move)->a->rows.first, .column = (move)->a->column,       \
+                           .first_own = &(move)->a->cols.first, .own = &(move)->a->cols.count,     \
+                           .ghost = (move)->new_ghost ? (move)->new_ghost : (move)->a->ghost,      \
+                           .transposes = (move)->how != WEFT_AS_IS, .new_row = (move)->new_row,    \
+                           .new_column = (move)->new_column, .first_new = &(move)->rows->first,    \
+                           .new_rows = &(move)->rows->count
 
 /* The lanes of all ranks, as each lane of this one sees them. */
 typedef struct {
@@ -40,10 +42,9 @@ static owners list_owners(weft_context *context, const wf_layout *rows)
 static void move_away(const wf_move *move, const wf_drawing *drawing, const owners *all,
                       wf_array *position)
 {
-    WF_RECORD(move->a->context->now, move_away, WF_INDEX, &move->a->entries,
-              MOVE_OPERANDS(move, drawing), .owners = all->count.of[0],
-              .first_of_owner = all->first_row, .next = all->next, .position = position,
-              .sent = drawing->arrivals.index);
+    WF_RECORD(move->a->context->now, move_away, WF_INDEX, &move->a->entries, MOVE_OPERANDS(move),
+              .owners = all->count.of[0], .first_of_owner = all->first_row, .next = all->next,
+              .position = position, .sent = drawing->arrivals.index);
 }
 
 /* Plans the drawing's arrivals, and returns buffers with their positions. */
@@ -74,8 +75,8 @@ static void join_rows(const wf_move *move, const wf_drawing *drawing, const wf_a
                       wf_array *next)
 {
     wf_graph *now = move->a->context->now;
-    WF_RECORD(now, move_within, WF_INDEX, &move->a->entries, MOVE_OPERANDS(move, drawing),
-              .next = next, .global = drawing->global, .origin = drawing->origin);
+    WF_RECORD(now, move_within, WF_INDEX, &move->a->entries, MOVE_OPERANDS(move), .next = next,
+              .global = drawing->global, .origin = drawing->origin);
     if (arrived)
         WF_RECORD(now, move_in, WF_INDEX, &drawing->arrivals.ghosts, .position = arrived,
                   .first_new = &drawing->rows.first, .next = next, .global = drawing->global,
@@ -86,8 +87,9 @@ wf_drawing wf_move_entries(const wf_move *move)
 {
     const weft_matrix *a = move->a;
     weft_context *context = a->context;
-    wf_drawing drawing = {.rows = move->transposes ? a->cols : a->rows,
-                          .cols = move->transposes ? a->rows : a->cols};
+    wf_drawing drawing = {.rows = *move->rows,
+                          .cols = *move->cols,
+                          .conjugates = move->how == WEFT_CONJUGATE_TRANSPOSE};
     wf_can_draw(context, &a->entries, move->name);
     wf_halo_buffers positions = {0};
     if (context->lanes > 1 || context->ranks > 1)
@@ -107,4 +109,10 @@ wf_drawing wf_move_entries(const wf_move *move)
     wf_array_destroy(next);
     wf_halo_buffers_destroy(&positions);
     return drawing;
+}
+
+weft_matrix *wf_matrix_move(const wf_move *move)
+{
+    wf_drawing drawing = wf_move_entries(move);
+    return wf_matrix_draw(move->a, &drawing, move->name);
 }

@@ -3,15 +3,21 @@
 
 #include "drawing.h"
 
+#include <weft/weft_algebra.h>
+
 typedef struct {
     const char *name; /* of the public call */
-    const weft_matrix *a;
-    bool transposes;
+    weft_matrix *a;
+    weft_transposition how;
+    const wf_layout *rows, *cols; /* of the result */
 
-    /* The new global number (int64_t) of each of a lane's rows, and of each of its columns, ghosts
-     * included. NULL keeps the old ones. No two entries may meet. */
-    const wf_array *new_row, *new_column;
+    /* The new global numbers (int64_t) of a lane's rows, and of its own columns and its ghosts.
+     * NULL keeps the old ones. No two entries may meet. */
+    const wf_array *new_row, *new_column, *new_ghost;
 } wf_move;
 
-/* Collective. The new rows are split as the operand's, or for a transpose as its columns. */
+/* Collective. */
 wf_drawing wf_move_entries(const wf_move *move);
+
+/* Collective. The same as a derived matrix, or NULL. */
+weft_matrix *wf_matrix_move(const wf_move *move);

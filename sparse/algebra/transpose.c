@@ -6,8 +6,8 @@ weft_matrix *wf_matrix_transpose(weft_matrix *a, weft_transposition how)
 {
     if (!a)
         return NULL;
-    const wf_move move = {"weft_matrix_transpose", a, .transposes = how != WEFT_AS_IS};
-    wf_drawing drawing = wf_move_entries(&move);
-    drawing.conjugates = how == WEFT_CONJUGATE_TRANSPOSE;
-    return wf_matrix_draw(a, &drawing, move.name);
+    const bool swaps = how != WEFT_AS_IS;
+    return wf_matrix_move(&(wf_move){"weft_matrix_transpose", a, how,
+                                     .rows = swaps ? &a->cols : &a->rows,
+                                     .cols = swaps ? &a->rows : &a->cols});
 }

@@ -6,14 +6,16 @@
 
 #include "../factors/search.h"
 
-/* `new_row` and `new_column` are indexed by local numbers; NULL changes nothing. */
+/* `new_row` and `new_column` renumber the lane's own, unless they are NULL. `ghost` has the new
+ * numbers of its ghosts. */
 KERNEL wf_position destination(entry_work entry, int64_t first_row, const int32_t *column,
                                int64_t first_own, int64_t own, const int64_t *ghost,
                                bool transposes, const int64_t *new_row, const int64_t *new_column)
 {
     const int32_t local = column[entry.index];
     const int64_t i = new_row ? new_row[entry.row] : first_row + entry.row;
-    const int64_t j = new_column ? new_column[local] : global_column(local, first_own, own, ghost);
+    const int64_t j =
+        new_column && local < own ? new_column[local] : global_column(local, first_own, own, ghost);
     const wf_position position = {transposes ? j : i, transposes ? i : j};
     return position;
 }
