@@ -8,6 +8,7 @@
 #include "solving.h"
 
 #include <math.h>
+#include <string.h>
 
 static const scalar_type *const real = &scalar_types[WEFT_DOUBLE];
 
@@ -56,6 +57,31 @@ static number *textbook_chebyshev(const reference *a, int degree)
     return x;
 }
 
+static number *textbook_neumann(const reference *a, int degree, double drop)
+{
+    const int64_t n = a->rows;
+    const number *dense = dense_matrix(a);
+    number *lower = constant_numbers(n * n, 0), *upper = constant_numbers(n * n, 0);
+    number *p = constant_numbers(n * n, 0);
+    for (int64_t i = 0; i < n; i++)
+        for (int64_t j = 0; j < n; j++) {
+            const number entry = dense[i * n + j], of_i = dense[i * n + i], of_j = dense[j * n + j];
+            if (i == j)
+                p[i * n + j] = 1 / entry;
+            else if (cabsl(entry) > drop * sqrtl(cabsl(of_i * of_j)))
+                (i > j ? lower : upper)[i * n + j] = -entry / (i > j ? of_j : of_i);
+        }
+    for (int side = 0; side < 2; side++) {
+        const number *term = p;
+        for (int power = 1; power <= degree; power++) {
+            term = side ? dense_product(n, upper, term) : dense_product(n, term, lower);
+            for (int64_t at = 0; at < n * n; at++)
+                p[at] += term[at];
+        }
+    }
+    return p;
+}
+
 static void expect_inverse(factored f, const number *wanted)
 {
     expect_close_entries(f.a, inverse_of(f), wanted);
@@ -85,6 +111,27 @@ static void chebyshev_stays_definite_at_the_bound(void **state)
     const number *ones = constant_numbers(a->rows, 1);
     const long double preconditioned = 4.5 * creall(dot(a->rows, ones, inverse));
     expect_true(preconditioned > 0.7 && preconditioned < 1);
+}
+
+static void check_neumann(weft_context *context, const scalar_type *type)
+{
+    const int degree = 1 + type->is_complex;
+    const reference *a = unevenly_scaled(type->is_float ? unsymmetric_pattern(type, 26)
+                                                        : grid(type, HERMITIAN, false));
+    expect_inverse(factor(context, a, text("pc=neumann degree=%d drop=0.07", degree)),
+                   textbook_neumann(a, degree, 0.07));
+}
+
+static void neumann_is_the_series_of_the_pruned_triangles(void **state)
+{
+    for_each_type(*state, check_neumann);
+}
+
+static void a_series_beyond_float_stays_in_double(void **state)
+{
+    reference *a = tridiagonal_matrix(real, 20, 0, 1, 0);
+    a->entries[7].value = 0x1p-200;
+    expect_true(solve_with(factor(*state, a, "pc=neumann precision=mixed")).float_iterations == 0);
 }
 
 /* With so few rows, most numbers of lanes cut the blocks. */
@@ -122,6 +169,7 @@ static void a_bad_row_is_named(void **state)
     for (int64_t i = 0; i < a->rows; i++)
         reference_add(a, i, i == 13 ? 12 : i, 2);
     expect_refused(*state, a, "pc=chebyshev precision=mixed", "row 14");
+    expect_refused(*state, a, "pc=neumann", "row 14");
     expect_refused(*state, a, "pc=block-jacobi block-size=2", "row 14");
     expect_refused(*state, a, "pc=block-jacobi block-size=3", "not a multiple of the block size");
 }
@@ -129,7 +177,7 @@ static void a_bad_row_is_named(void **state)
 static void check_methods(weft_context *context, const scalar_type *type, const char *ksp)
 {
     const reference *a = stencil_matrix(type, (stencil){7, 6, 3, HERMITIAN, .varies = true});
-    expect_gain_on_jacobi(context, a, ksp, "pc=chebyshev");
+    expect_gain_on_jacobi(context, a, ksp, strlen(ksp) % 2 ? "pc=chebyshev" : "pc=neumann");
 }
 
 static void every_method_gains_from_a_polynomial(void **state)
@@ -177,6 +225,7 @@ static void new_values_refresh_them_in_place(void **state)
     for (triplet *t = second->entries; t < second->entries + second->count; t++)
         t->value = round_to(real, t->value * (t->row == t->column ? 2 + t->row % 3 : 1));
     check_refresh(*state, "pc=chebyshev degree=3", first, second, textbook_chebyshev(second, 3));
+    check_refresh(*state, "pc=neumann drop=0", first, second, textbook_neumann(second, 1, 0));
     check_refresh(*state, "pc=block-jacobi block-size=8", first, second, inverse_blocks(second, 8));
 }
 
@@ -185,6 +234,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(chebyshev_has_the_roots_of_its_interval),
         TEST(chebyshev_stays_definite_at_the_bound),
+        TEST(neumann_is_the_series_of_the_pruned_triangles),
+        TEST(a_series_beyond_float_stays_in_double),
         TEST(blocks_of_every_size_are_inverted),
         TEST(full_blocks_are_found_and_solved_at_once),
         TEST(a_block_exchanges_its_rows),

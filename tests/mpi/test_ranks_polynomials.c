@@ -33,6 +33,7 @@ static void polynomials_do_not_depend_on_the_ranks(void **state)
 {
     const reference *a = unevenly_scaled(unsymmetric_pattern(real, 30));
     expect_as_if_alone(*state, a, UNEVEN, "pc=chebyshev");
+    expect_as_if_alone(*state, a, MIDDLE_EMPTY, "pc=neumann degree=2");
     expect_as_if_alone(*state, a, ALL_ON_LAST, "pc=block-jacobi block-size=5");
 }
 
@@ -59,7 +60,8 @@ static void sainv_gains_beyond_its_overlap(void **state)
 
 static void all_ranks_name_a_bad_row(void **state)
 {
-    static const char *const options[] = {"pc=chebyshev", "pc=block-jacobi", "pc=sainv"};
+    static const char *const options[] = {"pc=chebyshev", "pc=block-jacobi", "pc=neumann",
+                                          "pc=sainv"};
     reference *a = tridiagonal_matrix(real, 20, 0, 2, 0);
     reference_add(a, 12, 12, -2);
     for (int k = 0; k < COUNT(options); k++) {

@@ -41,6 +41,7 @@ static entry_range entries_of(const wf_known_rows *known, int64_t row)
 
 static int64_t column_at(const wf_known_rows *known, int64_t k)
 {
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): with none borrowed, no k is below 0 */
     return k < 0 ? known->borrowed[known->borrowed_count + k].column : known->own.column[k];
 }
 

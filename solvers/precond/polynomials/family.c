@@ -24,6 +24,11 @@ static bool make_chebyshev(wf_preconditioner *pc)
     return make(pc, &wf_chebyshev, "a diagonal without zeros");
 }
 
+static bool make_neumann(wf_preconditioner *pc)
+{
+    return make(pc, &wf_neumann, "a diagonal without zeros");
+}
+
 static bool make_sainv(wf_preconditioner *pc)
 {
     return make(pc, &wf_sainv, "a matrix whose inverse is within range");
@@ -31,5 +36,6 @@ static bool make_sainv(wf_preconditioner *pc)
 
 const wf_named_preconditioner wf_polynomial_family[] = {{"block-jacobi", make_block_jacobi},
                                                         {"chebyshev", make_chebyshev},
+                                                        {"neumann", make_neumann},
                                                         {"sainv", make_sainv},
                                                         {NULL, NULL}};

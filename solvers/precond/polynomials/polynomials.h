@@ -3,4 +3,4 @@
 
 #include "../preconditioner.h"
 
-extern const wf_preconditioner_kind wf_block_jacobi, wf_chebyshev;
+extern const wf_preconditioner_kind wf_block_jacobi, wf_chebyshev, wf_neumann;
