@@ -44,22 +44,32 @@ static void sweep_phase(wf_graph *graph, const wf_factors *f, const wf_phase *ph
                   &operands);
 }
 
-void wf_factors_solve(wf_graph *graph, const wf_factors *f, double factor, const wf_array *r,
-                      wf_array *z)
+void wf_factors_forward(wf_graph *graph, const wf_factors *f, double factor, const wf_array *r)
 {
     const wf_sweep_operands forward = {
         .pivot = f->pivot, .factor = factor, .r = r, .unknown = f->forward, .other = f->backward};
-    const wf_sweep_operands backward = {
-        .first_row = &f->order.count, .unknown = f->backward, .other = f->forward, .z = z};
-    const int64_t last = f->order.phase_count - 1;
-    for (int64_t phase = 0; phase <= last; phase++) {
+    for (int64_t phase = 0; phase < f->order.phase_count; phase++) {
         if (phase > 0)
             share_unknowns(graph, f, f->forward);
         sweep_phase(graph, f, &f->order.phases[phase], forward);
     }
+}
+
+void wf_factors_backward(wf_graph *graph, const wf_factors *f, wf_array *z)
+{
+    const wf_sweep_operands backward = {
+        .first_row = &f->order.count, .unknown = f->backward, .other = f->forward, .z = z};
+    const int64_t last = f->order.phase_count - 1;
     for (int64_t phase = last; phase >= 0; phase--) {
         if (phase < last)
             share_unknowns(graph, f, f->backward);
         sweep_phase(graph, f, &f->order.phases[phase], backward);
     }
+}
+
+void wf_factors_solve(wf_graph *graph, const wf_factors *f, double factor, const wf_array *r,
+                      wf_array *z)
+{
+    wf_factors_forward(graph, f, factor, r);
+    wf_factors_backward(graph, f, z);
 }
