@@ -25,6 +25,7 @@ struct weft_matrix {
 
     struct wf_derivation *derivation; /* NULL unless the algebra made it */
     struct wf_storage *storage;
+    struct wf_companions *companions;
 
     /* Counts of the changes of values and of the storage's layout, alike on all ranks. After one of
      * the layout, operators narrowed and graphs recorded before it may only be destroyed, and
