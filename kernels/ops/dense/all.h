@@ -1,5 +1,5 @@
 /* The functions of the rows in table.def. */
 #pragma once
 
-#include "operands.h"
-#include "shapes.h"
+#include "many_columns.h"
+#include "panels.h"
