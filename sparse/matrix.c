@@ -2,6 +2,7 @@
 #include "matrix.h"
 
 #include "algebra/derivation.h"
+#include "dense/companions.h"
 #include "formats/storage.h"
 
 #include <stdlib.h>
@@ -93,6 +94,7 @@ void weft_matrix_destroy(weft_matrix *matrix)
     if (!matrix || --matrix->references > 0)
         return;
     wf_enter(matrix->context);
+    wf_companions_destroy(matrix);
     if (matrix->derivation)
         matrix->derivation->destroy(matrix->derivation->self);
     free(matrix->derivation);
