@@ -84,7 +84,7 @@ END
 provide_dependencies() {
     local flavour=$1 prefix=$root/.deps/starpu-$1
     local packages=(build-essential cmake ninja-build pkg-config libhwloc-dev zlib1g-dev
-        libjansson-dev libcmocka-dev)
+        libjansson-dev libcmocka-dev libblas3)
     # A cluster's own MPI knows its network and its launcher.
     if ! command -v mpicc >/dev/null || ! command -v mpiexec >/dev/null; then
         packages+=(libopenmpi-dev openmpi-bin)
