@@ -53,12 +53,12 @@ void wf_matrix_measure(weft_matrix *matrix)
 
 void wf_matrix_values_changed(weft_matrix *matrix)
 {
-    if (!matrix)
+    if (!matrix || !wf_agree(matrix->context))
         return;
     matrix->is_unmeasured = true;
     if (!matrix->derivation)
         wf_matrix_measure(matrix);
-    if (wf_agree(matrix->context))
+    if (!wf_failed(matrix->context))
         follow_values(matrix);
 }
 
