@@ -58,9 +58,7 @@ static void refuse(const wf_preconditioner *pc, const char *choice)
                 "pc=jacobi needs a diagonal without zeros, but row %lld has one; try pc=ilu", row);
     else
         wf_fail(failure, WEFT_BAD_ARGUMENT,
-                "the factorisation has no usable pivot in row %lld, whatever the shift: the "
-                "matrix may be singular",
-                row);
+                "pc=%s finds no usable pivot in row %lld: the matrix may be singular", choice, row);
 }
 
 wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const wf_options *options,

@@ -1,5 +1,6 @@
 /* The functions of the rows in table.def. */
 #pragma once
 
-#include "operands.h"
-#include "shapes.h"
+#include "local_systems.h"
+#include "strong.h"
+#include "unscaling.h"

@@ -2,7 +2,6 @@
 #include "incomplete.h"
 
 #include "../prepare/prepare.h"
-#include "factors.h"
 #include "findings.h"
 
 #include <string.h>
@@ -120,20 +119,26 @@ static int64_t original_row(const wf_preconditioner *pc, int64_t row)
 }
 
 /* A growing multiple of the diagonal is added until all pivots are good (Manteuffel, 1980). */
+int64_t wf_eliminate_with_shifts(wf_preconditioner *pc, const wf_factors *factors,
+                                 wf_elimination how)
+{
+    int64_t bad_row;
+    while ((bad_row = wf_factors_eliminate(factors, pc->factor, how)) >= 0) {
+        how.shift = how.shift > 0 ? how.shift * shift_growth : first_shift;
+        if (how.shift > last_shift || wf_failed(pc->matrix->context))
+            return bad_row;
+    }
+    pc->shift = how.shift;
+    return -1;
+}
+
 static bool eliminate(wf_preconditioner *pc)
 {
     const incomplete *self = pc->self;
-    wf_elimination how = wf_elimination_of(pc);
-    int64_t bad_row;
-    while ((bad_row = wf_factors_eliminate(&self->factors, pc->factor, how)) >= 0) {
-        how.shift = how.shift > 0 ? how.shift * shift_growth : first_shift;
-        if (how.shift > last_shift || wf_failed(pc->matrix->context)) {
-            pc->bad_row = original_row(pc, bad_row);
-            return false;
-        }
-    }
-    pc->shift = how.shift;
-    return true;
+    const int64_t bad_row = wf_eliminate_with_shifts(pc, &self->factors, wf_elimination_of(pc));
+    if (bad_row >= 0)
+        pc->bad_row = original_row(pc, bad_row);
+    return bad_row < 0;
 }
 
 static bool analyse(wf_preconditioner *pc, wf_preparation how, bool has_zeros)
