@@ -2,8 +2,8 @@
 #pragma once
 
 #include "attempt.h"
+#include "precond/symmetry.h"
 #include "renumbering/partition.h"
-#include "symmetry.h"
 
 enum { WF_MOST_RECIPES = 8 };
 

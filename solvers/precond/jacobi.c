@@ -84,10 +84,23 @@ static bool be_uniform(wf_preconditioner *pc)
     return true;
 }
 
-const wf_preconditioner_kind wf_jacobi = {.size = sizeof(jacobi),
-                                          .create = create,
-                                          .refresh = refresh,
-                                          .destroy = destroy,
-                                          .apply = apply};
-const wf_preconditioner_kind wf_identity = {
+static const wf_preconditioner_kind jacobi_kind = {.size = sizeof(jacobi),
+                                                   .create = create,
+                                                   .refresh = refresh,
+                                                   .destroy = destroy,
+                                                   .apply = apply};
+static const wf_preconditioner_kind identity_kind = {
     .create = be_uniform, .refresh = be_uniform, .apply = apply};
+
+static bool make_jacobi(wf_preconditioner *pc)
+{
+    return wf_try_kind(pc, &jacobi_kind);
+}
+
+static bool make_identity(wf_preconditioner *pc)
+{
+    return wf_try_kind(pc, &identity_kind);
+}
+
+const wf_named_preconditioner wf_diagonal_family[] = {
+    {"auto", make_jacobi}, {"none", make_identity}, {"jacobi", make_jacobi}, {NULL, NULL}};

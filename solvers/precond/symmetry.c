@@ -49,3 +49,15 @@ bool wf_seems_hermitian(const wf_symmetry_test *test, wf_array *const probes[2])
     const double typical = hypot(form[0].re, form[0].im) + sqrt((double)rows->size);
     return hypot(form[0].re - form[1].re, form[0].im + form[1].im) <= epsilon * typical;
 }
+
+bool wf_matrix_seems_hermitian(weft_matrix *matrix, const wf_options *options)
+{
+    wf_symmetry_test test = wf_symmetry_test_create(matrix, options);
+    wf_array *probes[2];
+    for (int k = 0; k < 2; k++)
+        probes[k] = wf_array_create(matrix->context, &matrix->rows.count, wf_size_of(matrix->type));
+    const bool is_hermitian = wf_seems_hermitian(&test, probes);
+    WF_DESTROY(probes[0], probes[1]);
+    wf_symmetry_test_destroy(&test);
+    return is_hermitian;
+}
