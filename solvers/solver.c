@@ -73,6 +73,7 @@ static void refresh(weft_solver *solver)
 {
     weft_context *context = solver->matrix->context;
     const double began = wf_seconds();
+    wf_matrix_measure(solver->matrix);
     if (solver->partition.matrix) {
         wf_record_shuffle(context->now, solver->partition.values, solver->matrix->value,
                           solver->working->value);
@@ -141,6 +142,7 @@ static void set_up(weft_solver *solver)
     weft_matrix *matrix = solver->matrix;
     weft_context *context = matrix->context;
     wf_wait(context);
+    wf_matrix_measure(matrix);
     wf_exact_operator(matrix); /* the matrix times its own analysis */
     const double began = wf_seconds();
     solver->version = matrix->version;

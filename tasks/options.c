@@ -80,13 +80,14 @@ static const option table[] = {
      LEVEL,
      SOLVER,
      100},
-    {{"drop", "a number, 0 or more", "1e-3", "ilut and ict drop fill below this part of its row"},
+    {{"drop", "auto, or a number, 0 or more", "auto",
+      "What ilut, ict, sainv and neumann drop; auto is 1e-3, 1e-3, 0.05 and nothing"},
      FIELD(drop),
      TOLERANCE,
      SOLVER,
      0},
     {{"fill", "a number, 0 or more", "5",
-      "and add at most this many times the entries of the matrix"},
+      "ilut, ict and sainv add at most this many times the entries of the matrix"},
      FIELD(fill),
      TOLERANCE,
      SOLVER,
@@ -270,6 +271,10 @@ static bool parse_value(wf_options *options, const option *row, const char *text
     case DEVICES:
         return parse_devices(text, field);
     default:
+        if (wf_chose("auto", text) && wf_chose(row->info.values, "auto")) {
+            *(double *)field = -1;
+            return true;
+        }
         return parse_tolerance(text, field);
     }
 }

@@ -243,6 +243,31 @@ static void a_nan_passes_through_the_algebra(void **state)
 #define expect_refusal(call, word)                                                                 \
     (expect_status(call, WEFT_BAD_ARGUMENT), expect_mention(weft_error_message(), word))
 
+static void a_solver_refuses_a_result_while_it_is_not_finite(void **state)
+{
+    const reference *a = tridiagonal_matrix(doubles, 50, -1, 4, -1);
+    number *values = constant_numbers(a->rows, 1e200);
+    weft_vector *d = make_vector(*state, doubles, a->rows, values);
+    weft_vector *x = make_vector(*state, doubles, a->rows, NULL);
+    weft_matrix *scaled = NULL;
+    expect_ok(weft_matrix_scale(d, make_matrix(*state, a), NULL, &scaled));
+    weft_solver *solver = make_solver(adopt_matrix(scaled), NULL), *another = NULL;
+
+    weft_result result;
+    values[29] = NAN;
+    expect_ok(weft_vector_set(d, pack(doubles, a->rows, values), WEFT_HOST));
+    expect_ok(weft_matrix_recompute(scaled));
+    expect_refusal(weft_solver_solve(solver, d, x, &result), "row 30 ");
+    expect_refusal(weft_solver_create(scaled, NULL, &another), "row 30 ");
+
+    expect_ok(weft_vector_fill(d, 1e-200));
+    expect_ok(weft_matrix_recompute(scaled));
+    expect_ok(weft_solver_solve(solver, d, x, &result));
+    expect_true(result.converged);
+    expect_true(reference_residual(a, constant_numbers(a->rows, 1),
+                                   read_vector(x, doubles, a->rows)) < 1e-6);
+}
+
 static void bad_arguments_are_named(void **state)
 {
     weft_matrix *a = make_matrix(*state, integer_matrix(doubles, 3, 4)), *result = a;
@@ -315,6 +340,7 @@ int main(void)
         TEST(a_diagonal_is_inverted_and_set),
         TEST(operands_may_be_split_anew_and_outlive_their_handles),
         TEST(a_nan_passes_through_the_algebra),
+        TEST(a_solver_refuses_a_result_while_it_is_not_finite),
         TEST(bad_arguments_are_named),
         TEST(only_permutations_are_taken),
         TEST(a_refused_diagonal_changes_nothing),

@@ -76,8 +76,5 @@ wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *
 bool wf_preconditioner_refresh(wf_preconditioner *pc);
 void wf_preconditioner_destroy(wf_preconditioner *pc);
 
-/* Collective. Whether a square matrix is Hermitian but for the rounding errors of an assembly. */
-bool wf_seems_hermitian(weft_matrix *matrix, const wf_options *options);
-
 /* The e for which size / 2^e is near 1, as far as 2^e and 2^-e are normal numbers of the type. */
 int wf_exponent_of(double size, weft_type type);

@@ -6,6 +6,7 @@
 
 #include <string.h>
 
+static const double usual_drop = 1e-3;
 static const double first_shift = 1e-3, shift_growth = 4, last_shift = 2e3;
 
 typedef struct {
@@ -83,7 +84,7 @@ static wf_preparation plan(const wf_preconditioner *pc)
                             .block_size = block,
                             .levels = has_fill(pc) ? (int)options->levels : 0,
                             .by_threshold = is_by_threshold(pc),
-                            .drop = options->drop,
+                            .drop = options->drop < 0 ? usual_drop : options->drop,
                             .fill = options->fill,
                             .is_exact = wf_chose(options->ordering, "natural")};
 }

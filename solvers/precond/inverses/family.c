@@ -1,5 +1,6 @@
 /* The sparse approximate inverses: ainv, fsai, afsai and isai. */
 #include "../incomplete/incomplete.h"
+#include "../symmetry.h"
 #include "factorised.h"
 #include "pattern.h"
 
