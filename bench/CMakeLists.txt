@@ -15,7 +15,8 @@ weft_add_benchmark(problem main.c irregular.c random.c)
 
 if(WEFT_GPU STREQUAL nvidia AND TARGET CUDA::cusparse AND TARGET CUDA::cublas)
   weft_add_benchmark(cusparse main.c device.c krylov.c product.c)
-  weft_add_benchmark(algebra main.c contest.c products.c sums.c ../cusparse/device.c)
+  weft_add_benchmark(algebra main.c contest.c products.c sums.c transpose.c vectors.c
+                     ../cusparse/device.c)
   foreach(name cusparse algebra)
     target_include_directories(weft-bench-${name} PRIVATE cusparse)
     target_link_libraries(weft-bench-${name} PRIVATE CUDA::cusparse CUDA::cublas CUDA::cudart)

@@ -17,6 +17,12 @@ typedef struct {
     cusparseSpMatDescr_t descriptor;
 } device_csr;
 
+/* Of an operation on vectors. */
+typedef struct {
+    int cols;
+    bool is_by_rows, solves;
+} dense_form;
+
 /* One square matrix, on the GPU for each library. */
 typedef struct {
     weft_context *context;
@@ -24,6 +30,7 @@ typedef struct {
     cusparseHandle_t sparse;
     cublasHandle_t blas;
     device_csr csr, wide_csr; /* with indices of 32 and of 64 bits */
+    dense_form form;
 } problem;
 
 typedef struct {
@@ -37,6 +44,8 @@ typedef outcome contestant(const problem *given);
 contestant square_by_weft, square_by_cusparse;
 contestant square_values_by_weft, square_values_by_cusparse;
 contestant sum_by_weft, sum_by_cusparse;
+contestant transpose_by_weft, transpose_by_cusparse;
+contestant vectors_by_weft, vectors_by_cusparse;
 
 /* The least time of a few runs, after one that warms up. `undo`, unless NULL, comes between them
  * and is not timed. Infinite if `run` returns false. */

@@ -15,12 +15,18 @@
 typedef struct {
     const char *name;
     contestant *weft, *cusparse;
+    dense_form form;
 } operation;
 
 static const operation operations[] = {
-    {"square", square_by_weft, square_by_cusparse},
-    {"square-values", square_values_by_weft, square_values_by_cusparse},
-    {"sum", sum_by_weft, sum_by_cusparse},
+    {"square", square_by_weft, square_by_cusparse, {0}},
+    {"square-values", square_values_by_weft, square_values_by_cusparse, {0}},
+    {"sum", sum_by_weft, sum_by_cusparse, {0}},
+    {"transpose", transpose_by_weft, transpose_by_cusparse, {0}},
+    {"8-vectors-by-rows", vectors_by_weft, vectors_by_cusparse, {8, true, false}},
+    {"8-vectors-by-columns", vectors_by_weft, vectors_by_cusparse, {8, false, false}},
+    {"solve", vectors_by_weft, vectors_by_cusparse, {1, false, true}},
+    {"solve-8", vectors_by_weft, vectors_by_cusparse, {8, false, true}},
 };
 enum { OPERATIONS = sizeof operations / sizeof *operations };
 
@@ -60,7 +66,7 @@ static void discard(device_csr *a)
 
 static problem open_problem(const char *path)
 {
-    problem given;
+    problem given = {0};
     weft_source *source;
     require(weft_context_create("device=gpu gpus=1", &given.context));
     require(weft_source_open(given.context, path, &source));
@@ -94,8 +100,9 @@ static void flush(void)
         fail("cannot write the result");
 }
 
-static void compare(const problem *given, const operation *timed)
+static void compare(problem *given, const operation *timed)
 {
+    given->form = timed->form;
     const outcome ours = timed->weft(given);
     printf("%s %.3f", timed->name, 1e3 * ours.seconds);
     flush();
