@@ -70,17 +70,17 @@ weft_status weft_matrix_create_coo_async(weft_context *context, const weft_array
 }
 
 /* The context of the system that the argument `name` belongs to: that of the request which will
- * make it, or else of its matrix. NULL on failure. */
+ * make it, or else its `owner`. NULL on failure. */
 static weft_context *system_of(const weft_context *root, const weft_request *source,
-                               const weft_matrix *matrix, const char *name, wf_failure *failure)
+                               weft_context *owner, const char *name, wf_failure *failure)
 {
     if (source)
         return source->context;
-    if (matrix && matrix->context->root == root)
-        return matrix->context;
+    if (owner && owner->root == root)
+        return owner;
     wf_fail(failure, WEFT_BAD_ARGUMENT,
-            matrix ? "the %s belongs to another context"
-                   : "the %s is NULL, and no request is to store it",
+            owner ? "the %s belongs to another context"
+                  : "the %s is NULL, and no request is to store it",
             name);
     return NULL;
 }
@@ -132,7 +132,8 @@ weft_status weft_solver_create_async(weft_context *context, weft_matrix *const *
 
     wf_failure failure = {0};
     weft_request *source = wf_request_for(context, (const void *)matrix);
-    weft_context *system = system_of(context, source, *matrix, "matrix", &failure);
+    weft_context *system =
+        system_of(context, source, *matrix ? (*matrix)->context : NULL, "matrix", &failure);
     char *own_options = options ? copy_of(options, &failure) : NULL;
     set_up_call *call = wf_request_create(context, system, &kind, source, (void *)solver, &failure);
     if (!call) {
@@ -183,7 +184,7 @@ weft_status weft_solver_solve_async(weft_context *context, weft_solver *const *s
     wf_failure failure = {0};
     weft_request *source = wf_request_for(context, (const void *)solver);
     weft_context *system =
-        system_of(context, source, *solver ? (*solver)->matrix : NULL, "solver", &failure);
+        system_of(context, source, *solver ? (*solver)->a.context : NULL, "solver", &failure);
     wf_vector_can_move(b, "b", context, &failure);
     wf_vector_can_move(x, "x", context, &failure);
     solve_call *call = wf_request_create(context, system, &kind, source, NULL, &failure);

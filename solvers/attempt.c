@@ -13,7 +13,8 @@ static const double most_growth = 1e30;
 
 struct wf_attempt {
     wf_recipe recipe;
-    const wf_preconditioner *pc; /* which has the matrix, its scaling and the method's type */
+    const wf_problem *a;
+    const wf_preconditioner *pc; /* which has A's scaling and the method's type */
     int64_t storage_version, layout_version;
     int r_exponent;
     wf_operator narrowed;
@@ -33,8 +34,10 @@ static void multiply(void *self, wf_graph *graph, wf_product product)
     }
     const bool is_narrowed = attempt->recipe.is_mixed;
     product.alpha.re = is_narrowed ? 1 : pc->factor;
-    wf_record_product(graph, is_narrowed ? &attempt->narrowed : wf_exact_operator(pc->matrix),
-                      product);
+    if (is_narrowed)
+        wf_record_product(graph, &attempt->narrowed, product);
+    else
+        wf_problem_multiply(attempt->a, graph, product);
 }
 
 static void precondition(void *self, wf_graph *graph, wf_product product)
@@ -43,10 +46,11 @@ static void precondition(void *self, wf_graph *graph, wf_product product)
     pc->kind->apply(pc, graph, 1, product.x, product.y);
 }
 
-static void set_up_system(wf_attempt *attempt, const wf_operator *exact)
+static void set_up_system(wf_attempt *attempt)
 {
     const wf_preconditioner *pc = attempt->pc;
-    weft_context *context = pc->matrix->context;
+    const wf_problem *a = attempt->a;
+    weft_context *context = a->context;
     const int64_t restart = pc->options->restart ? pc->options->restart : DEFAULT_RESTART;
     wf_system *system = &attempt->system;
     *system = (wf_system){.context = context,
@@ -60,27 +64,32 @@ static void set_up_system(wf_attempt *attempt, const wf_operator *exact)
     if (!pc->is_uniform && !pc->diagonal)
         system->preconditioner = (wf_map){precondition, attempt};
     if (pc->kind->reduce)
-        attempt->whole = wf_array_create(context, &pc->matrix->rows.count, wf_size_of(pc->type));
+        attempt->whole = wf_array_create(context, &a->rows->count, wf_size_of(pc->type));
     else if (attempt->recipe.is_mixed)
-        attempt->narrowed = wf_operator_narrow(exact, pc->factor);
+        attempt->narrowed = wf_operator_narrow(wf_exact_operator(a->matrix), pc->factor);
     system->r = wf_system_vector(system);
     system->u = wf_system_vector(system);
     system->progress = wf_system_records(system, 1, sizeof(wf_progress));
 }
 
-wf_attempt *wf_attempt_create(const wf_preconditioner *pc, wf_recipe recipe)
+static bool can_multiply(const wf_problem *a)
 {
-    weft_matrix *matrix = pc->matrix;
-    weft_context *context = matrix->context;
-    const wf_operator *exact = wf_exact_operator(matrix);
-    wf_attempt *attempt = exact ? wf_allocate(&context->failure, 1, sizeof *attempt) : NULL;
+    return !a->matrix || wf_exact_operator(a->matrix);
+}
+
+wf_attempt *wf_attempt_create(const wf_problem *a, const wf_preconditioner *pc, wf_recipe recipe)
+{
+    weft_context *context = a->context;
+    wf_attempt *attempt =
+        can_multiply(a) ? wf_allocate(&context->failure, 1, sizeof *attempt) : NULL;
     if (!attempt)
         return NULL;
     *attempt = (wf_attempt){.recipe = recipe,
+                            .a = a,
                             .pc = pc,
-                            .storage_version = matrix->storage_version,
+                            .storage_version = wf_problem_layout_version(a),
                             .layout_version = pc->layout_version};
-    set_up_system(attempt, exact);
+    set_up_system(attempt);
 
     wf_system *system = &attempt->system;
     attempt->self = wf_allocate(&context->failure, 1, (int64_t)recipe.method->size);
@@ -104,12 +113,12 @@ wf_attempt *wf_attempt_create(const wf_preconditioner *pc, wf_recipe recipe)
 bool wf_attempt_refresh(wf_attempt *attempt)
 {
     const wf_preconditioner *pc = attempt->pc;
-    const wf_operator *exact = wf_exact_operator(pc->matrix);
-    if (!exact || attempt->storage_version != pc->matrix->storage_version ||
+    const wf_problem *a = attempt->a;
+    if (!can_multiply(a) || attempt->storage_version != wf_problem_layout_version(a) ||
         attempt->layout_version != pc->layout_version)
         return false;
     if (attempt->narrowed.matrix)
-        wf_operator_renarrow(&attempt->narrowed, exact, pc->factor);
+        wf_operator_renarrow(&attempt->narrowed, wf_exact_operator(a->matrix), pc->factor);
     return true;
 }
 
@@ -153,8 +162,8 @@ wf_run_outcome wf_attempt_run(wf_attempt *attempt, wf_run_request request, const
     const wf_system *system = &attempt->system;
     const wf_preconditioner *pc = attempt->pc;
     weft_context *context = system->context;
-    const wf_extent *rows = &pc->matrix->rows.count;
-    const wf_variant mixing = wf_mixed_variant(pc->matrix->type, pc->type);
+    const wf_extent *rows = &attempt->a->rows->count;
+    const wf_variant mixing = wf_mixed_variant(attempt->a->type, pc->type);
     wf_array *whole = attempt->whole;
     if (!request.resume)
         attempt->r_exponent = wf_exponent_of(request.residual_norm, WEFT_DOUBLE);

@@ -1,8 +1,8 @@
 /* One way to solve: a method in one precision, with its vectors and its recorded iteration. */
 #pragma once
 
-#include "krylov/method.h"
 #include "precond/preconditioner.h"
+#include "problem.h"
 
 typedef struct {
     const wf_method *method;
@@ -12,8 +12,9 @@ typedef struct {
 
 typedef struct wf_attempt wf_attempt;
 
-/* NULL on failure. The preconditioner is in the recipe's precision, and must outlive it. */
-wf_attempt *wf_attempt_create(const wf_preconditioner *pc, wf_recipe recipe);
+/* NULL on failure. The preconditioner is in the recipe's precision. It and A must outlive the
+ * attempt. */
+wf_attempt *wf_attempt_create(const wf_problem *a, const wf_preconditioner *pc, wf_recipe recipe);
 
 /* Follows a refresh of the preconditioner. Returns false if it must be made anew instead. */
 bool wf_attempt_refresh(wf_attempt *attempt);

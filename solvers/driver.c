@@ -1,5 +1,5 @@
 /* The one driver, which owns the verdict. Methods only propose: after each of their runs it
- * recomputes b - A x from the user's matrix, in the user's precision, and decides what follows. */
+ * recomputes b - A x with the user's A, in the user's precision, and decides what follows. */
 #include "solver.h"
 
 #include <float.h>
@@ -33,38 +33,43 @@ typedef struct {
 
 static weft_context *context_of(const solve *s)
 {
-    return s->solver->matrix->context;
+    return s->solver->a.context;
 }
 
 static void copy(const solve *s, const wf_array *from, wf_array *to)
 {
-    const weft_matrix *matrix = s->solver->matrix;
-    WF_RECORD(context_of(s)->now, copy, wf_variant_of(matrix->type), &matrix->rows.count, .x = from,
+    const wf_problem *a = &s->solver->a;
+    WF_RECORD(context_of(s)->now, copy, wf_variant_of(a->type), &a->rows->count, .x = from,
               .y = to);
 }
 
 static wf_measure measure(const solve *s, const wf_array *vector, const wf_array *other,
                           double factor)
 {
-    const weft_matrix *matrix = s->solver->matrix;
-    return wf_measure_of(context_of(s), matrix->type, &matrix->rows.count, vector, other, factor,
+    const wf_problem *a = &s->solver->a;
+    return wf_measure_of(context_of(s), a->type, &a->rows->count, vector, other, factor,
                          s->solver->measure);
 }
 
-/* With a huge x, as on a singular system, b - A x can round to anything, even to 0. */
-static void find_residual(solve *s)
+static bool is_trusted(const solve *s, wf_measure found)
 {
-    weft_matrix *matrix = s->solver->matrix;
-    wf_array *residual = s->solver->residual;
-    copy(s, s->b, residual);
-    wf_record_product(context_of(s)->now, wf_exact_operator(matrix),
-                      (wf_product){.alpha = {-1, 0}, .x = s->x, .beta = {1, 0}, .y = residual});
-    wf_measure found = measure(s, residual, s->x, matrix->largest_value / s->b_norm);
-
+    const weft_matrix *matrix = s->solver->a.matrix;
     const double epsilon = wf_is_single(matrix->type) ? FLT_EPSILON : DBL_EPSILON;
     const double rounding = epsilon * sqrt((double)matrix->longest_row) * found.other_size;
-    if (found.other_is_finite &&
-        !(rounding <= most_rounding * fmax(found.norm, s->goal) / s->b_norm)) {
+    return rounding <= most_rounding * fmax(found.norm, s->goal) / s->b_norm;
+}
+
+/* With a huge x, as on a singular system, b - A x can round to anything, even to 0. A matrix then
+ * has a more exact product; a user's operator is what it computes. */
+static void find_residual(solve *s)
+{
+    const weft_matrix *matrix = s->solver->a.matrix;
+    wf_array *residual = s->solver->residual;
+    copy(s, s->b, residual);
+    wf_problem_multiply(&s->solver->a, context_of(s)->now,
+                        (wf_product){.alpha = {-1, 0}, .x = s->x, .beta = {1, 0}, .y = residual});
+    wf_measure found = measure(s, residual, s->x, matrix ? matrix->largest_value / s->b_norm : 0);
+    if (matrix && found.other_is_finite && !is_trusted(s, found)) {
         wf_record_exact_residual(matrix, s->b, s->x, residual);
         found.norm = measure(s, residual, NULL, 0).norm;
     }
@@ -122,7 +127,7 @@ static wf_run_outcome run(solve *s, wf_recipe recipe, bool resume, int64_t limit
  * iterations for one as a mesh of this size is across, or a few times more at first. */
 static int64_t deadline_for(const solve *s, wf_recipe recipe)
 {
-    const double patience = 100 + 12 * cbrt((double)s->solver->matrix->rows.size);
+    const double patience = 100 + 12 * cbrt((double)s->solver->a.rows->size);
     return recipe.is_mixed && (recipe.method->resumes || recipe.method == &wf_minres)
                ? s->result->iterations + (int64_t)patience
                : INT64_MAX;
@@ -223,17 +228,16 @@ static weft_reason try_recipes(solve *s)
 
 static void solve_system(solve *s)
 {
-    const weft_matrix *matrix = s->solver->matrix;
+    const wf_problem *a = &s->solver->a;
     const wf_options *options = &s->solver->options;
-    wf_failure *failure = &matrix->context->failure;
+    wf_failure *failure = &a->context->failure;
     s->b_norm = measure(s, s->b, NULL, 0).norm;
     if (!isfinite(s->b_norm)) {
         wf_fail(failure, WEFT_BAD_ARGUMENT, "the right-hand side b, or its norm, is not finite");
         return;
     }
     if (s->b_norm == 0) {
-        WF_RECORD(matrix->context->now, fill, wf_variant_of(matrix->type), &matrix->rows.count,
-                  .y = s->x);
+        WF_RECORD(a->context->now, fill, wf_variant_of(a->type), &a->rows->count, .y = s->x);
         return;
     }
 
@@ -251,29 +255,29 @@ weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *
 {
     if (!solver || !result)
         return wf_refuse("weft_solver_solve: %s is NULL", solver ? "result" : "solver");
-    const weft_matrix *matrix = solver->matrix;
-    weft_context *context = matrix->context;
-    *result = (weft_result){.reason = WEFT_CONVERGED, .ksp = "none", .pc = "none"};
-    wf_enter(context);
-    wf_wait(context);
-    wf_solver_update(solver);
+    weft_context *context = solver->a.context;
+    /* A failed call must never look converged. */
+    *result = (weft_result){.reason = WEFT_BREAKDOWN, .ksp = "none", .pc = "none"};
+    if (!wf_solver_enter(solver, __func__))
+        return WEFT_BAD_ARGUMENT;
+    if (b && b == x)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "b and x are the same vector");
+    solve s = {.solver = solver, .best_norm = INFINITY, .result = result};
+    s.b = wf_solver_adopt(solver, 0, b, "b");
+    s.x = wf_solver_adopt(solver, 1, x, "x");
+    if (wf_wait(context))
+        wf_solver_update(solver);
     if (solver->attempt)
         describe_recipe(solver, result);
     result->setup_seconds = solver->setup_seconds;
     const double began = wf_seconds();
-    if (b && b == x)
-        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "b and x are the same vector");
-    solve s = {.solver = solver, .best_norm = INFINITY, .result = result};
-    s.b = wf_vector_adopt(b, "b", context, matrix->type, &matrix->rows);
-    s.x = wf_vector_adopt(x, "x", context, matrix->type, &matrix->rows);
+    result->reason = WEFT_CONVERGED;
     if (!wf_failed(context))
         solve_system(&s);
     wf_wait(context);
-    const weft_status status = wf_finish_together(context);
-    if (status != WEFT_OK) {
-        result->reason = WEFT_BREAKDOWN; /* so that a failed call never looks converged */
-        wf_solver_forget(solver);
-    }
+    const weft_status status = wf_solver_finish(solver);
+    if (status != WEFT_OK)
+        result->reason = WEFT_BREAKDOWN;
     result->converged = result->reason == WEFT_CONVERGED;
     result->solve_seconds = wf_seconds() - began;
     return status;

@@ -1,7 +1,7 @@
-/* A solver's life. */
+/* What a solver has set up, and how that follows new values. */
 #include "solver.h"
 
-#include <stdlib.h>
+#include "queue.h"
 
 static void drop_attempt(weft_solver *solver)
 {
@@ -17,13 +17,16 @@ static void drop_preconditioner(wf_preconditioner **pc)
 
 static wf_preconditioner *make_preconditioner(weft_solver *solver, weft_type type)
 {
-    return wf_preconditioner_create(solver->working, &solver->options, solver->options.pc, type);
+    const wf_options *options = &solver->options;
+    if (wf_solver_has_only_a_matrix(solver))
+        return wf_preconditioner_create(solver->working.matrix, options, options->pc, type);
+    return wf_given_pc_create(&solver->a, &solver->origin, options, type);
 }
 
 bool wf_solver_prepare(weft_solver *solver, int recipe)
 {
     const bool is_mixed = solver->recipes[recipe].is_mixed;
-    const weft_type type = is_mixed ? wf_single_of(solver->matrix->type) : solver->matrix->type;
+    const weft_type type = is_mixed ? wf_single_of(solver->a.type) : solver->a.type;
     if (solver->attempt && solver->attempt_recipe == recipe)
         return true;
     if (is_mixed && solver->avoids_float)
@@ -38,7 +41,7 @@ bool wf_solver_prepare(weft_solver *solver, int recipe)
     if (solver->pc && solver->pc->is_unsymmetric && solver->recipes[recipe].needs_symmetry)
         return false;
     if (solver->pc)
-        solver->attempt = wf_attempt_create(solver->pc, solver->recipes[recipe]);
+        solver->attempt = wf_attempt_create(&solver->working, solver->pc, solver->recipes[recipe]);
     solver->attempt_recipe = recipe;
     return solver->attempt;
 }
@@ -46,40 +49,75 @@ bool wf_solver_prepare(weft_solver *solver, int recipe)
 /* The last recipe can always be had. */
 static void prepare_first(weft_solver *solver)
 {
-    while (!wf_solver_prepare(solver, solver->first_recipe) && !wf_failed(solver->matrix->context))
+    while (!wf_solver_prepare(solver, solver->first_recipe) && !wf_failed(solver->a.context))
         solver->first_recipe++;
 }
 
 void wf_solver_forget(weft_solver *solver)
 {
-    wf_enter(solver->matrix->context);
+    wf_enter(solver->a.context);
     drop_attempt(solver);
     drop_preconditioner(&solver->pc);
     drop_preconditioner(&solver->exact_pc);
-    wf_leave(solver->matrix->context);
+    wf_leave(solver->a.context);
     solver->first_recipe = 0;
     solver->avoids_float = false;
     solver->version = -1;
 }
 
-static void refresh(weft_solver *solver)
+static int64_t version_of(weft_matrix *matrix)
 {
-    weft_context *context = solver->matrix->context;
+    if (!matrix)
+        return 0;
+    wf_matrix_measure(matrix);
+    return matrix->version;
+}
+
+/* Collective. It also measures the matrices, and so refuses one that is not finite. */
+static int64_t find_version(const weft_solver *solver)
+{
+    const wf_pc_origin *origin = &solver->origin;
+    int64_t version = version_of(solver->a.matrix);
+    version += version_of(origin->inverse);
+    version += version_of(origin->source);
+    version += wf_user_operator_update(solver->a.user);
+    return version + wf_user_operator_update(origin->user);
+}
+
+void wf_solver_start(weft_solver *solver)
+{
+    solver->version = find_version(solver);
+    wf_problem_gauge(&solver->a, solver->residual, solver->best, solver->measure);
+    wf_choose_recipes(solver);
+    prepare_first(solver);
+    wf_wait(solver->a.context);
+}
+
+static bool refresh_preconditioner(const weft_solver *solver, wf_preconditioner *pc)
+{
+    return wf_solver_has_only_a_matrix(solver) ? wf_preconditioner_refresh(pc)
+                                               : wf_given_pc_refresh(pc);
+}
+
+static void refresh(weft_solver *solver, int64_t version)
+{
+    weft_context *context = solver->a.context;
     const double began = wf_seconds();
     if (solver->partition.matrix) {
-        wf_record_shuffle(context->now, solver->partition.values, solver->matrix->value,
-                          solver->working->value);
-        wf_matrix_values_changed(solver->working);
+        wf_record_shuffle(context->now, solver->partition.values, solver->a.matrix->value,
+                          solver->partition.matrix->value);
+        wf_matrix_values_changed(solver->partition.matrix);
     }
-    if (solver->exact_pc && !wf_preconditioner_refresh(solver->exact_pc))
+    wf_problem_gauge(&solver->a, solver->residual, solver->best, solver->measure);
+    if (solver->exact_pc && !refresh_preconditioner(solver, solver->exact_pc))
         drop_preconditioner(&solver->exact_pc);
-    if (solver->pc && !wf_preconditioner_refresh(solver->pc)) {
+    if (solver->pc && !refresh_preconditioner(solver, solver->pc)) {
         drop_attempt(solver);
         drop_preconditioner(&solver->pc);
     }
     if (solver->attempt && !wf_attempt_refresh(solver->attempt))
         drop_attempt(solver);
-    solver->version = solver->matrix->version;
+    solver->version = version;
     prepare_first(solver);
     wf_wait(context);
     solver->setup_seconds = wf_seconds() - began;
@@ -87,132 +125,84 @@ static void refresh(weft_solver *solver)
 
 void wf_solver_update(weft_solver *solver)
 {
-    if (solver->version != solver->matrix->version)
-        refresh(solver);
+    const int64_t version = find_version(solver);
+    if (solver->version != version)
+        refresh(solver, version);
 }
 
 wf_run_outcome wf_solver_run(weft_solver *solver, wf_run_request request, wf_array *x)
 {
     if (!solver->partition.matrix)
         return wf_attempt_run(solver->attempt, request, solver->residual, x);
-    wf_graph *now = solver->matrix->context->now;
-    const wf_variant variant = wf_variant_of(solver->matrix->type);
+    wf_graph *now = solver->a.context->now;
+    const wf_variant variant = wf_variant_of(solver->a.type);
     wf_record_shuffle(now, solver->partition.in, solver->residual, solver->moved[0]);
-    WF_RECORD(now, fill, variant, &solver->working->rows.count, .y = solver->moved[1]);
+    WF_RECORD(now, fill, variant, &solver->working.rows->count, .y = solver->moved[1]);
     const wf_run_outcome outcome =
         wf_attempt_run(solver->attempt, request, solver->moved[0], solver->moved[1]);
     wf_record_shuffle(now, solver->partition.out, solver->moved[1], solver->residual);
-    WF_RECORD(now, correct, variant, &solver->matrix->rows.count, .u = solver->residual, .x = x);
+    WF_RECORD(now, correct, variant, &solver->a.rows->count, .u = solver->residual, .x = x);
     return outcome;
 }
 
-/* An exact order and given blocks are in the user's numbering, so `auto` keeps that for them. */
-static void partition(weft_solver *solver)
+bool wf_solver_enter(weft_solver *solver, const char *call)
 {
-    const wf_options *options = &solver->options;
-    weft_context *context = solver->matrix->context;
-    const bool needs_numbering = wf_chose(options->ordering, "natural") || options->block_size > 1;
-    if (wf_chose(options->partition, "graph") && needs_numbering)
-        wf_fail(
-            &context->failure, WEFT_BAD_ARGUMENT,
-            "partition=graph renumbers the rows, which ordering=natural and block-size rule out");
-    else if (wf_chose(options->partition, "graph") ||
-             (wf_chose(options->partition, "auto") && !needs_numbering &&
-              wf_partition_pays(solver->matrix)))
-        solver->partition = wf_partition_create(solver->matrix);
-    solver->working = solver->partition.matrix ? solver->partition.matrix : solver->matrix;
-    for (int k = 0; k < 2 && solver->partition.matrix; k++)
-        solver->moved[k] = wf_array_create(context, &solver->working->rows.count,
-                                           wf_size_of(solver->matrix->type));
-}
-
-static void set_up(weft_solver *solver)
-{
-    weft_matrix *matrix = solver->matrix;
-    weft_context *context = matrix->context;
-    wf_wait(context);
-    wf_exact_operator(matrix); /* the matrix times its own analysis */
-    const double began = wf_seconds();
-    solver->version = matrix->version;
-    partition(solver);
-    solver->residual = wf_array_create(context, &matrix->rows.count, wf_size_of(matrix->type));
-    solver->best = wf_array_create(context, &matrix->rows.count, wf_size_of(matrix->type));
-    solver->measure = wf_array_record(context, sizeof(wf_measure));
-    wf_choose_recipes(solver);
-    prepare_first(solver);
-    wf_wait(context);
-    solver->setup_seconds = matrix->setup_seconds + (wf_seconds() - began);
-}
-
-weft_status weft_solver_create(weft_matrix *matrix, const char *options, weft_solver **solver)
-{
-    if (!solver)
-        return wf_refuse("weft_solver_create: solver is NULL");
-    *solver = NULL;
-    if (!matrix)
-        return wf_refuse("weft_solver_create: matrix is NULL");
-    if (matrix->rows.size != matrix->cols.size)
-        return wf_refuse("a solver needs a square matrix, and this one is %lld x %lld",
-                         (long long)matrix->rows.size, (long long)matrix->cols.size);
-
-    weft_context *context = matrix->context;
+    weft_context *context = solver->a.context;
     wf_enter(context);
-    weft_solver *made = wf_allocate(&context->failure, 1, sizeof *made);
-    if (made) {
-        made->matrix = wf_matrix_retain(matrix);
-        made->options = context->options;
-        wf_options_for_solver(&made->options, options, &context->failure);
-        if (!wf_ranks_same(context, wf_options_fingerprint(&made->options)))
-            wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
-                    "the ranks differ on the solver's options");
-        if (!wf_failed(context))
-            set_up(made);
+    const char *fault = NULL;
+    if (solver->is_busy)
+        fault = "the solver's own callback cannot use it";
+    else if (wf_is_recording(context))
+        fault = "a graph cannot hold this call; make it in a callback";
+    else if (wf_is_in_job() && !wf_solver_has_only_a_matrix(solver))
+        fault = "a solver with a given operator or preconditioner takes only blocking calls";
+    if (fault) {
+        wf_leave(context);
+        (void)wf_refuse("%s: %s", call, fault);
+        return false;
     }
-    const weft_status status = wf_finish_together(context);
-    if (status == WEFT_OK)
-        *solver = made;
-    else
-        weft_solver_destroy(made);
-    return status;
+    solver->is_busy = true;
+    return true;
 }
 
-void weft_solver_destroy(weft_solver *solver)
+weft_status wf_solver_finish(weft_solver *solver)
 {
-    if (!solver)
-        return;
-    wf_enter(solver->matrix->context);
-    wf_solver_forget(solver);
-    wf_partition_destroy(&solver->partition);
-    WF_DESTROY(solver->moved[0], solver->moved[1], solver->residual, solver->best, solver->measure);
-    wf_leave(solver->matrix->context);
-    weft_matrix_destroy(solver->matrix);
-    free(solver);
-}
-
-static weft_status finish(weft_solver *solver)
-{
-    const weft_status status = wf_finish_together(solver->matrix->context);
+    solver->is_busy = false;
+    solver->in_use[0] = solver->in_use[1] = NULL;
+    const weft_status status = wf_finish_together(solver->a.context);
     if (status != WEFT_OK)
         wf_solver_forget(solver);
     return status;
+}
+
+wf_array *wf_solver_adopt(weft_solver *solver, int which, weft_vector *vector, const char *name)
+{
+    const wf_problem *a = &solver->a;
+    if (wf_user_operator_uses(a->user, vector) ||
+        wf_user_operator_uses(solver->origin.user, vector))
+        wf_fail(&a->context->failure, WEFT_BAD_ARGUMENT,
+                "vector %s is one that the solver's graph works on", name);
+    solver->in_use[which] = vector;
+    return wf_vector_adopt(vector, name, a->context, a->type, a->rows);
 }
 
 weft_status weft_solver_refresh(weft_solver *solver)
 {
     if (!solver)
         return wf_refuse("weft_solver_refresh: solver is NULL");
-    wf_enter(solver->matrix->context);
-    refresh(solver);
-    return finish(solver);
+    if (!wf_solver_enter(solver, __func__))
+        return WEFT_BAD_ARGUMENT;
+    refresh(solver, find_version(solver));
+    return wf_solver_finish(solver);
 }
 
 /* Float factors would make the caller's own method stall at float's precision. */
 static void precondition(weft_solver *solver, const wf_array *r, wf_array *z)
 {
-    wf_graph *graph = solver->matrix->context->direct;
-    const bool is_exact = solver->pc->type == solver->matrix->type;
+    wf_graph *graph = solver->a.context->direct;
+    const bool is_exact = solver->pc->type == solver->a.type;
     if (!is_exact && !solver->exact_pc)
-        solver->exact_pc = make_preconditioner(solver, solver->matrix->type);
+        solver->exact_pc = make_preconditioner(solver, solver->a.type);
     const wf_preconditioner *pc = is_exact ? solver->pc : solver->exact_pc;
     if (!pc)
         return;
@@ -229,16 +219,16 @@ weft_status weft_solver_precondition(weft_solver *solver, weft_vector *r, weft_v
 {
     if (!solver)
         return wf_refuse("weft_solver_precondition: solver is NULL");
-    const weft_matrix *matrix = solver->matrix;
-    weft_context *context = matrix->context;
-    wf_enter(context);
+    if (!wf_solver_enter(solver, __func__))
+        return WEFT_BAD_ARGUMENT;
+    weft_context *context = solver->a.context;
     if (r && r == z)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "r and z are the same vector");
-    const wf_array *from = wf_vector_adopt(r, "r", context, matrix->type, &matrix->rows);
-    wf_array *to = wf_vector_adopt(z, "z", context, matrix->type, &matrix->rows);
+    const wf_array *from = wf_solver_adopt(solver, 0, r, "r");
+    wf_array *to = wf_solver_adopt(solver, 1, z, "z");
     if (wf_agree(context))
         wf_solver_update(solver);
     if (!wf_failed(context))
         precondition(solver, from, to);
-    return finish(solver);
+    return wf_solver_finish(solver);
 }

@@ -2,17 +2,22 @@
 #pragma once
 
 #include "attempt.h"
+#include "precond/given.h"
 #include "renumbering/partition.h"
 
 enum { WF_MOST_RECIPES = 8 };
 
 struct weft_solver {
-    weft_matrix *matrix;
+    wf_problem a;
+    wf_pc_origin origin;
     wf_options options;
-    int64_t version; /* of the matrix's values that it is set up for */
+    int64_t version; /* of the values that it is set up for */
 
-    /* The methods and the preconditioner see `working`: the matrix, or its partition's copy. */
-    weft_matrix *working;
+    bool is_busy;                 /* in a public call, */
+    const weft_vector *in_use[2]; /* with these of the caller's vectors */
+
+    /* The methods and the preconditioner see `working`: A, or its partition's copy. */
+    wf_problem working;
     wf_partition partition;
     wf_array *moved[2]; /* vectors in the copy's numbering */
 
@@ -25,19 +30,35 @@ struct weft_solver {
     wf_preconditioner *pc;       /* the attempt's */
     wf_preconditioner *exact_pc; /* for the caller's own vectors, while `pc` is in float */
 
-    wf_array *residual, *best; /* in the matrix's type */
+    wf_array *residual, *best; /* in A's type */
     wf_array *measure;
     double setup_seconds;
 };
 
-/* Fills in the recipes. It may use `residual` and `best` as scratch. */
+/* Whether A is a matrix, from which the preconditioner is built. */
+static inline bool wf_solver_has_only_a_matrix(const weft_solver *solver)
+{
+    const wf_pc_origin *origin = &solver->origin;
+    return solver->a.matrix && !origin->inverse && !origin->user && !origin->source;
+}
+
+/* A public call runs between these two, unless the first refuses it as a bad argument. */
+bool wf_solver_enter(weft_solver *solver, const char *call);
+weft_status wf_solver_finish(weft_solver *solver);
+
+/* Takes the caller's vector number `which`, 0 or 1, for the rest of the call. NULL on failure. */
+wf_array *wf_solver_adopt(weft_solver *solver, int which, weft_vector *vector, const char *name);
+
 void wf_choose_recipes(weft_solver *solver);
+
+/* Chooses the recipes, and sets up the first. */
+void wf_solver_start(weft_solver *solver);
 
 /* Sets up a recipe, unless it already is. Returns false on failure, and for a recipe that the
  * preconditioner rules out. */
 bool wf_solver_prepare(weft_solver *solver, int recipe);
 
-/* Refreshes the solver if the matrix has new values, and sets up its first recipe. */
+/* Refreshes the solver if its matrices have new values, and sets up its first recipe. */
 void wf_solver_update(weft_solver *solver);
 
 /* Runs the recipe that is set up on `residual`, which it spoils, and adds the correction to x. */

@@ -76,6 +76,20 @@ void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product
         wf_remainder_multiply(graph, &storage->remainder, a, &product, last);
 }
 
+void wf_record_combination(wf_graph *graph, weft_type type, const wf_extent *count,
+                           const wf_array *diagonal, wf_product product)
+{
+    const bool has_beta = product.beta.re != 0 || product.beta.im != 0;
+    wf_graph_call(graph,
+                  (wf_call){.kernel = WF_KERNEL_combine,
+                            .variant = wf_variant_of(type),
+                            .items = count,
+                            .sums = product.w ? WF_CONCLUDE_SUMS : WF_DROP_SUMS},
+                  WF_OPERANDS(combine, .alpha = product.alpha, .d = diagonal, .x = product.x,
+                              .beta = product.beta, .v = has_beta ? product.y : NULL,
+                              .y = product.y, .w = product.w, .dots = product.dots));
+}
+
 void wf_record_exact_residual(const weft_matrix *matrix, const wf_array *b, const wf_array *x,
                               wf_array *r)
 {
@@ -115,6 +129,7 @@ weft_status weft_matrix_multiply_complex(weft_matrix *matrix, weft_complex alpha
     wf_take_step(context, &(wf_step){.name = "weft_matrix_multiply",
                                      .record = record_multiplication,
                                      WF_ARGUMENTS(arguments),
+                                     .heeds_guard = true,
                                      .type = matrix->type,
                                      .vectors = {{"x", x, WF_READS, &matrix->cols},
                                                  {"y", y, y_access, &matrix->rows}},

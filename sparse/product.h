@@ -39,6 +39,11 @@ void wf_operator_destroy(wf_operator *a);
 
 void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product);
 
+/* The same for A = diag(`diagonal`), or the identity if that is NULL, and a product with no `d` or
+ * `v`. x and the diagonal may be y. */
+void wf_record_combination(wf_graph *graph, weft_type type, const wf_extent *count,
+                           const wf_array *diagonal, wf_product product);
+
 /* r = b - A x, as if in twice the precision, and several times slower than a product. It takes the
  * ghosts from the exact operator's last product, which must have been with this x. */
 void wf_record_exact_residual(const weft_matrix *matrix, const wf_array *b, const wf_array *x,

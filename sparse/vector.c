@@ -47,16 +47,6 @@ void weft_vector_destroy(weft_vector *vector)
     free(vector);
 }
 
-weft_status weft_vector_fill(weft_vector *vector, double value)
-{
-    if (!vector)
-        return wf_refuse("weft_vector_fill: vector is NULL");
-    wf_enter(vector->context);
-    WF_RECORD(vector->context->now, fill, wf_variant_of(vector->type), &vector->layout.count,
-              .value = {value, 0}, .y = vector->values);
-    return wf_finish(vector->context);
-}
-
 weft_status weft_vector_set(weft_vector *vector, const void *values, weft_memory memory)
 {
     if (!vector || (!values && vector->layout.local > 0))
@@ -122,10 +112,9 @@ static int64_t end_of(const wf_layout *layout, int lane)
     return layout->first.of[lane] + layout->count.of[lane];
 }
 
-void wf_vector_copy_as(weft_context *context, const weft_vector *vector, const wf_layout *layout,
-                       wf_array *copy)
+void wf_record_resplit(wf_graph *graph, const wf_array *values, const wf_layout *old,
+                       wf_array *moved, const wf_layout *layout)
 {
-    const wf_layout *old = &vector->layout;
     wf_transfer transfers[2 * WF_MAX_LANES];
     int count = 0, from = 0, to = 0;
     for (int64_t at = layout->first.of[0]; at < layout->first.of[0] + layout->local;) {
@@ -139,7 +128,13 @@ void wf_vector_copy_as(weft_context *context, const weft_vector *vector, const w
             from, to, at - old->first.of[from], at - layout->first.of[to], end - at, 0};
         at = end;
     }
-    wf_graph_exchange(context->now, vector->values, copy, transfers, count);
+    wf_graph_exchange(graph, values, moved, transfers, count);
+}
+
+void wf_vector_copy_as(weft_context *context, const weft_vector *vector, const wf_layout *layout,
+                       wf_array *copy)
+{
+    wf_record_resplit(context->now, vector->values, &vector->layout, copy, layout);
 }
 
 static void resplit(weft_context *context, weft_vector *vector, const wf_layout *layout)

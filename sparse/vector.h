@@ -40,6 +40,10 @@ bool wf_vector_bring(weft_vector *vector, const char *name, weft_context *contex
 wf_array *wf_vector_adopt(weft_vector *vector, const char *name, weft_context *context,
                           weft_type type, const wf_layout *layout);
 
+/* Copies values that are split over this rank's lanes in one way to an array split in another. */
+void wf_record_resplit(wf_graph *graph, const wf_array *values, const wf_layout *old,
+                       wf_array *moved, const wf_layout *layout);
+
 /* Copies its values to an array in which the lanes split the rank's share as `layout` does. */
 void wf_vector_copy_as(weft_context *context, const weft_vector *vector, const wf_layout *layout,
                        wf_array *copy);

@@ -22,7 +22,7 @@ typedef struct {
 struct wf_array {
     weft_context *context;
     const wf_array *whole; /* itself, unless it is a view */
-    int64_t size;
+    int64_t size, serial;
     piece pieces[];
 };
 
@@ -45,7 +45,8 @@ static wf_array *describe(weft_context *context, int64_t size)
 static void allocate_on_cpu(weft_context *context, int lane, size_t bytes, piece *made)
 {
     const bool is_large = bytes >= HUGE_PAGE;
-    const size_t stagger = is_large ? (size_t)(context->allocations++ % 31) * (PAGE + LINE) : 0;
+    const size_t stagger =
+        is_large ? (size_t)(context->large_allocations++ % 31) * (PAGE + LINE) : 0;
     /* The system would promise more than it has, and then kill the process for using it. */
     const bool fits =
         !is_large || (double)context->root->bytes + (double)bytes <=
@@ -91,6 +92,7 @@ static void allocate_piece(wf_array *array, int lane, int64_t count)
         return;
     made->handle = (wf_handle){.memory = made->memory, .bytes = (size_t)bytes};
     count_bytes(context->root, bytes);
+    array->serial = ++context->root->allocations;
 }
 
 static bool copy(weft_context *context, const char *name, int lane, void *to, const void *from,
@@ -117,6 +119,7 @@ static void upload_beside(weft_context *context, int lane, void *to, const void 
 
 static void upload(weft_context *context, int lane, void *to, const void *from, int64_t bytes)
 {
+    context->root->copied_bytes += bytes;
     if (!WF_HAS_GPU(context) || bytes < WF_LEAST_UPLOAD)
         copy(context, "upload", lane, to, from, bytes);
     else if (wf_wait(context))
@@ -179,9 +182,11 @@ bool wf_can_reach(const weft_context *context, weft_memory memory)
 
 void wf_array_upload(wf_array *array, int lane, int64_t first, int64_t count, const void *from)
 {
-    if (array)
-        upload_beside(array->context, lane, array->pieces[lane].memory + first * array->size,
-                      (const char *)from + first * array->size, count * array->size);
+    if (!array)
+        return;
+    array->context->root->copied_bytes += count * array->size;
+    upload_beside(array->context, lane, array->pieces[lane].memory + first * array->size,
+                  (const char *)from + first * array->size, count * array->size);
 }
 
 wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t size,
@@ -256,6 +261,7 @@ bool wf_array_read_all(weft_context *context, const wf_array *array, const wf_ex
             copy(context, "download", lane, (char *)to + done, array->pieces[lane].memory, bytes);
         done += bytes;
     }
+    context->root->copied_bytes += done;
     return !wf_failed(context);
 }
 
@@ -289,6 +295,11 @@ bool wf_array_peek(weft_context *context, const wf_array *array, int64_t bytes, 
 int64_t wf_array_element_size(const wf_array *array)
 {
     return array->size;
+}
+
+int64_t wf_array_serial(const wf_array *array)
+{
+    return array->whole->serial;
 }
 
 char *wf_array_memory(const wf_array *array, int lane)

@@ -64,6 +64,9 @@ bool wf_array_read_each(weft_context *context, const wf_array *array, const wf_e
 /* The first bytes of a record that all lanes hold alike. */
 bool wf_array_peek(weft_context *context, const wf_array *array, int64_t bytes, void *to);
 
+/* Larger for memory that was allocated later. */
+int64_t wf_array_serial(const wf_array *array);
+
 int64_t wf_array_element_size(const wf_array *array);
 char *wf_array_memory(const wf_array *array, int lane);
 struct wf_handle *wf_array_handle(const wf_array *array, int lane);

@@ -5,8 +5,8 @@
 /* A host record holds an array or an extent where the kernel's holds a pointer or a count. */
 _Static_assert(sizeof(void *) == sizeof(int64_t), "operand records need 64-bit pointers");
 
-#define IN(type, name) {WF_READS, offsetof(record, name)},
-#define OUT(type, name) {WF_WRITES, offsetof(record, name)},
+#define IN(type, name) {WF_INPUT, offsetof(record, name)},
+#define OUT(type, name) {WF_OUTPUT, offsetof(record, name)},
 #define INOUT OUT
 #define VALUE(type, name)
 #define PER_LANE(name) {WF_COUNTS_PER_LANE, offsetof(record, name)},

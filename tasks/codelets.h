@@ -5,7 +5,7 @@
 
 enum { WF_MOST_OPERAND_BYTES = 224, WF_MOST_ARRAYS = 28 };
 
-typedef enum { WF_END_OF_OPERANDS, WF_READS, WF_WRITES, WF_COUNTS_PER_LANE } wf_operand_role;
+typedef enum { WF_END_OF_OPERANDS, WF_INPUT, WF_OUTPUT, WF_COUNTS_PER_LANE } wf_operand_role;
 
 /* An operand that must be resolved for a lane; values need nothing. */
 typedef struct {

@@ -39,6 +39,8 @@ static void start(weft_context *context, MPI_Comm communicator, const char *opti
     if (!wf_ranks_same(context, context->on_gpu))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "some ranks would run on a GPU and some on the CPU: set the option device");
+    if (!wf_failed(context) && !wf_ranks_same(context, wf_chose(context->options.check, "nan")))
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the ranks differ on the option check");
     wf_trace_open(context);
 }
 
@@ -167,7 +169,9 @@ weft_status weft_context_get_info(const weft_context *context, weft_context_info
                                 .rank = context->rank,
                                 .ranks = context->ranks,
                                 .bytes = context->bytes,
-                                .peak_bytes = context->peak_bytes};
+                                .peak_bytes = context->peak_bytes,
+                                .allocations = context->allocations,
+                                .copied_bytes = context->copied_bytes};
     return WEFT_OK;
 }
 
@@ -220,6 +224,8 @@ weft_status wf_finish(weft_context *context)
 {
     if (wf_failed(context) && context->crew)
         wf_wait(context); /* so that no task latches the same failure for the next call */
+    if (wf_failed(context) && !wf_is_in_job())
+        context->root->has_failed_while_recording = true;
     wf_leave(context);
     context->has_agreed_on_failure = false;
     return wf_report(&context->failure);
@@ -231,6 +237,20 @@ weft_status wf_finish_together(weft_context *context)
         return wf_finish(context);
     wf_leave(context); /* a task that fails from here on is the next call's to report */
     return WEFT_OK;
+}
+
+weft_status wf_call_out(weft_context *context, weft_status (*run)(void *argument), void *argument)
+{
+    struct weft_graph *recording = context->root->recording;
+    const int depth = context->depth;
+    context->root->recording = NULL;
+    context->depth = 1;
+    wf_leave(context);
+    const weft_status status = run(argument);
+    wf_enter(context);
+    context->depth = depth;
+    context->root->recording = recording;
+    return status;
 }
 
 bool wf_wait(weft_context *context)
@@ -256,6 +276,7 @@ bool wf_accept_memory(weft_context *context, weft_memory memory)
 void wf_fetch(weft_context *context, void *to, const void *from, int64_t bytes, weft_memory memory)
 {
     if (memory == WEFT_DEVICE && WF_HAS_GPU(context)) {
+        context->root->copied_bytes += bytes;
         const wf_span span = wf_trace_begin(context, WF_TRACK_TRANSFERS, 0, "download");
         wf_gpu_copy(context->gpu[0], to, from, (size_t)bytes);
         wf_trace_end(context, span);

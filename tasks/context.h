@@ -39,15 +39,17 @@ struct weft_context {
     weft_context *root, *next_sibling; /* a root is its own, and heads the list */
     int64_t number;                    /* 0 for a root, then in the order of creation */
     struct wf_queue *queue;
-    int64_t allocations;
+    int64_t large_allocations;
     _Atomic int references;
     int depth;
 
     /* A root keeps these for all. */
-    _Atomic int64_t bytes, peak_bytes;
+    _Atomic int64_t bytes, peak_bytes, allocations, copied_bytes;
     _Atomic int jobs;
     int64_t siblings_made;
     struct weft_request *requests;
+    struct weft_graph *recording;
+    bool has_failed_while_recording;
 };
 
 #define FOR_LANES(lane, context) for (int lane = 0; (lane) < (context)->lanes; (lane)++)
@@ -64,6 +66,10 @@ void wf_enter(weft_context *context);
 void wf_leave(weft_context *context);
 weft_status wf_finish(weft_context *context);
 weft_status wf_finish_together(weft_context *context);
+
+/* Runs the user's code from within a public call, as if that had returned: on the caller's device,
+ * and outside any recording. */
+weft_status wf_call_out(weft_context *context, weft_status (*run)(void *argument), void *argument);
 
 /* Each object keeps its context alive, and lets go with weft_context_destroy. */
 weft_context *wf_context_retain(weft_context *context);

@@ -136,7 +136,7 @@ void wf_graph_close(wf_graph *graph)
         return;
     if (graph->context->lanes > 1)
         wf_find_edges(graph);
-    if (WF_HAS_GPU(graph->context) && wf_can_replay(graph->context))
+    if (WF_HAS_GPU(graph->context) && wf_can_replay(graph->context) && !graph->has_callbacks)
         wf_replay_capture(graph);
 }
 
@@ -144,7 +144,9 @@ void wf_graph_repeat(wf_graph *graph)
 {
     if (!graph || wf_failed(graph->context))
         return;
-    if (graph->executor == WF_DATAFLOW)
+    if (graph->has_callbacks)
+        wf_callbacks_repeat(graph);
+    else if (graph->executor == WF_DATAFLOW)
         wf_dataflow_repeat(graph);
     else if (WF_HAS_GPU(graph->context) && wf_can_replay(graph->context))
         wf_replay_repeat(graph);

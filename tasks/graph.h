@@ -69,6 +69,10 @@ void wf_graph_end_exchange(wf_graph *graph, wf_exchange *exchange);
 void wf_graph_exchange(wf_graph *graph, const wf_array *from, wf_array *to,
                        const wf_transfer *transfers, int64_t count);
 
+/* Collective. Calls `run` on the caller's thread, unless a rank has failed or the loop has stopped.
+ * It may record in the eager graphs. A loop copies the few `bytes` of its argument. */
+void wf_graph_call_back(wf_graph *graph, void (*run)(void *argument), void *argument, size_t bytes);
+
 typedef enum { WF_FUSED, WF_DATAFLOW } wf_executor;
 
 /* A context's eager graphs. */

@@ -50,7 +50,8 @@ typedef enum {
     WF_COPIES,       /* of an exchange, within the rank */
     WF_START_COPIES, /* on a GPU's second stream, */
     WF_JOIN_COPIES,  /* and waited for later */
-    WF_HOST_STEP     /* on the calling thread, while the rank's lanes stand still */
+    WF_HOST_STEP,    /* on the calling thread, while the rank's lanes stand still */
+    WF_CALLBACK      /* the same, and while no task holds their workers */
 } wf_operation_kind;
 
 typedef struct {
@@ -96,6 +97,7 @@ struct wf_graph {
     wf_executor executor;
     wf_operation *first, **end;
     int64_t length, iteration_length, kernels, conclusions;
+    bool has_callbacks;
     wf_sums sums;
     wf_deferred deferred;
 
@@ -137,6 +139,16 @@ bool wf_can_replay(const weft_context *context);
 void wf_replay_capture(wf_graph *graph);
 void wf_replay_repeat(wf_graph *graph);
 void wf_stepping_repeat(wf_graph *graph);
+
+/* A segment runs up to a callback, or to the end of the body. */
+static inline bool wf_is_in_segment(const wf_operation *operation)
+{
+    return operation && operation->kind != WF_CALLBACK;
+}
+
+/* Steps through the segment that starts at `first`, so many times. */
+void wf_stepping_run(const wf_graph *graph, const wf_operation *first, int passes);
+void wf_callbacks_repeat(wf_graph *graph);
 
 enum { WF_PASSES_PER_TASK = 64 }; /* after which other work may have the worker */
 

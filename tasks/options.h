@@ -20,7 +20,7 @@ typedef struct {
     int64_t block_size, levels, degree;
     double drop, fill, filter;
     const char *precision, *executor;
-    const char *device, *meeting, *mpi_memory;
+    const char *device, *meeting, *mpi_memory, *check;
     int64_t workers, gpus;
     wf_device_list devices;
     char trace[WF_PATH_SIZE], graph[WF_PATH_SIZE]; /* empty for none */

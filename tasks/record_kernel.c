@@ -17,7 +17,7 @@ static void resolve_operands(wf_operation *operation, wf_kernel_row row, const c
         const void *given = NULL;
         memcpy(&given, operands + operand->offset, sizeof given);
         if (operand->role != WF_COUNTS_PER_LANE)
-            wf_operation_use(operation, given, operand->role == WF_WRITES);
+            wf_operation_use(operation, given, operand->role == WF_OUTPUT);
         for (int lane = 0; given && lane < operation->context->lanes; lane++) {
             char *field = operation->nodes[lane].operands + operand->offset;
             if (operand->role == WF_COUNTS_PER_LANE)

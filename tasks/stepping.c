@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     const wf_graph *graph;
+    const wf_operation *first;
     int passes;
     lane_counter lanes[WF_MAX_LANES];
 } gang;
@@ -68,7 +69,8 @@ static void run_lane(void *argument, int lane)
     const bool on_gpu = graph->context->on_gpu;
     int64_t passed = 0;
     for (int pass = 0; pass < all->passes; pass++)
-        for (const wf_operation *operation = graph->first; operation; operation = operation->next) {
+        for (const wf_operation *operation = all->first; wf_is_in_segment(operation);
+             operation = operation->next) {
             if (operation->lag)
                 wait_for_lanes(all, passed + 1 - operation->lag);
             if (operation->kind == WF_HOST_STEP) {
@@ -93,18 +95,26 @@ static int passes_per_task(weft_context *context)
                : WF_PASSES_PER_TASK;
 }
 
-void wf_stepping_repeat(wf_graph *graph)
+void wf_stepping_run(const wf_graph *graph, const wf_operation *first, int passes)
 {
     weft_context *context = graph->context;
     gang all;
     all.graph = graph;
-    all.passes = passes_per_task(context);
+    all.first = first;
+    all.passes = passes;
+    FOR_LANES (lane, context)
+        atomic_init(&all.lanes[lane].passed, 0);
+    (context->ranks > 1 ? wf_run_with_caller : wf_run_on_lanes)(context, run_lane, &all);
+}
+
+void wf_stepping_repeat(wf_graph *graph)
+{
+    weft_context *context = graph->context;
+    const int passes = passes_per_task(context);
     wf_crew_wait(
         context); /* once the ranks agree, none may need a worker that another gang holds */
     for (int stop = 0; !stop && wf_agree(context);) {
-        FOR_LANES (lane, context)
-            atomic_init(&all.lanes[lane].passed, 0);
-        (context->ranks > 1 ? wf_run_with_caller : wf_run_on_lanes)(context, run_lane, &all);
+        wf_stepping_run(graph, graph->first, passes);
         wf_array_peek(context, graph->guard, sizeof stop, &stop);
     }
 }

@@ -68,6 +68,11 @@ typedef struct {
     int rank, ranks;
     int64_t bytes; /* memory held now by this rank's objects */
     int64_t peak_bytes;
+
+    /* Totals that a loop of time steps should leave as they are. */
+    int64_t allocations; /* of the lanes' memory */
+    int64_t
+        copied_bytes; /* of arrays, into and out of that memory; counts and flags are left out */
 } weft_context_info;
 
 /* `options`, which may be NULL, override $WEFT_OPTIONS and are the defaults of every solver. */

@@ -19,5 +19,6 @@ weft_matrix *wf_derive(weft_matrix *result, wf_derivation derivation);
 /* Collective, for a derived matrix. */
 void wf_recompute(weft_matrix *result);
 
-/* Ends a public call that makes a derived matrix, as wf_matrix_deliver does. */
+/* Ends a public call that makes a derived matrix, as wf_matrix_deliver does. A graph that is being
+ * recorded gets a step that recomputes it. */
 weft_status wf_deliver_derived(weft_context *context, weft_matrix *made, weft_matrix **matrix);

@@ -38,6 +38,9 @@ typedef struct {
     /* It waits, reads from the lanes, or works outside `call->graph`, which is then always an eager
      * one. Other steps may be recorded in a loop. */
     bool needs_host;
+    /* It records only kernels of the table, which do nothing once a loop has stopped. A solver then
+     * lets it write the method's own vectors. */
+    bool heeds_guard;
 
     /* A public graph keeps these alive. The vectors are checked against `type` and their layouts.
      * A graph is recorded again when the storage of one of the matrices changes. */
@@ -50,7 +53,18 @@ typedef struct {
     void (*release)(const void *arguments);
 } wf_step;
 
+static inline int wf_step_vectors(const wf_step *step)
+{
+    int count = 0;
+    while (count < WF_MOST_STEP_VECTORS && step->vectors[count].name)
+        count++;
+    return count;
+}
+
 #define WF_ARGUMENTS(record) .arguments = &(record), .bytes = sizeof(record)
 
 /* Between wf_enter and wf_finish. Does nothing after a failure. sparse/product.c has an example. */
 void wf_take_step(weft_context *context, const wf_step *step);
+
+/* The whole of a local public call whose operands are all vectors; the first is not NULL. */
+weft_status wf_take_local_step(const wf_step *step);

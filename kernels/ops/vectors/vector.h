@@ -51,6 +51,34 @@ KERNEL void multiply(strip_work strip, const scalar *restrict d, const scalar *r
         put(strip, 0, y, i, times_diagonal(d, i, x[i]));
 }
 
+/* y = alpha diag(d) x + beta v, where no v means zeros. Any of them may be y. Given w, it also
+ * finds the dots w^H y and y^H y. */
+KERNEL void combine(strip_work strip, wf_number alpha, const scalar *d, const scalar *x,
+                    wf_number beta, const scalar *v, scalar *y, const scalar *restrict w)
+{
+    FOR_STRIP (i, strip) {
+        const scalar term = (d ? d[i] : (scalar)1) * x[i], old = v ? v[i] : (scalar)0;
+        const scalar result = (scalar)from_number(alpha) * term + (scalar)from_number(beta) * old;
+        put(strip, 0, y, i, result);
+        if (w) {
+            add_to_sum(strip, DOT_WITH_W, i, inner(w[i], result));
+            add_to_sum(strip, DOT_WITH_Y, i, square((wide)result));
+        }
+    }
+}
+
+KERNEL void conclude_combine(const combine_operands *operands, const wf_number *totals)
+{
+    operands->dots[DOT_WITH_W] = totals[DOT_WITH_W];
+    operands->dots[DOT_WITH_Y] = totals[DOT_WITH_Y];
+}
+
+KERNEL void find_not_finite(item_work i, const scalar *x, int *found)
+{
+    if (!is_finite((wide)x[i]))
+        raise_flag(found);
+}
+
 /* y = noise in [-1, 1) times sqrt(factor |weight|). The noise depends on the global index alone. */
 KERNEL void randomize(item_work i, uint64_t seed, int64_t first, double factor,
                       const scalar *weight, scalar *y)

@@ -1,0 +1,37 @@
+/* The A of A x = b: a matrix, or a user's operator. */
+#pragma once
+
+#include "krylov/method.h"
+#include "user_operator.h"
+
+typedef struct {
+    weft_context *context;
+    weft_type type;
+    const wf_layout *rows;
+    weft_matrix *matrix; /* one of these two */
+    wf_user_operator *user;
+} wf_problem;
+
+wf_problem wf_problem_of_matrix(weft_matrix *matrix);
+wf_problem wf_problem_of_user(wf_user_operator *user);
+
+/* A product with no `d` or `v`, in A's own type. */
+void wf_problem_multiply(const wf_problem *a, wf_graph *graph, wf_product product);
+
+/* Collective. Finds the size of a user's operator by applying it. The arrays are scratch: two
+ * vectors and a wf_measure. */
+void wf_problem_gauge(const wf_problem *a, wf_array *x, wf_array *y, wf_array *record);
+
+/* The e for which A / 2^e is near 1. */
+int wf_problem_exponent(const wf_problem *a);
+
+/* When it changes, loops must be recorded again. */
+int64_t wf_problem_layout_version(const wf_problem *a);
+
+/* Collective. Whether a map on vectors like A's, but of `type`, seems to be Hermitian. With a
+ * `weight`, the inverse of its diagonal, all rows count alike however they are scaled. */
+bool wf_map_seems_hermitian(const wf_problem *a, weft_type type, wf_map map,
+                            const wf_array *weight);
+
+/* The same for A itself. */
+bool wf_problem_seems_hermitian(wf_problem a, const wf_options *options);
