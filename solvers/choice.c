@@ -13,12 +13,14 @@ enum {
     LEAST_MIXED_MAX_IT = 1000
 };
 
+/* Only matrices can be narrowed. */
 static bool tries_mixed(const weft_solver *solver)
 {
-    const weft_matrix *matrix = solver->matrix;
-    weft_context *context = matrix->context;
+    const weft_matrix *matrix = solver->a.matrix;
+    weft_context *context = solver->a.context;
     const wf_options *options = &solver->options;
-    if (wf_is_single(matrix->type) || wf_chose(options->precision, "double"))
+    if (!matrix || solver->origin.user || wf_is_single(matrix->type) ||
+        wf_chose(options->precision, "double"))
         return false;
     const int64_t least = context->on_gpu ? LEAST_MIXED_ENTRIES_ON_GPU : LEAST_MIXED_ENTRIES_ON_CPU;
     const int64_t lanes = wf_ranks_sum(context, context->lanes);
@@ -29,11 +31,11 @@ static bool tries_mixed(const weft_solver *solver)
 
 /* A sum over the ranks may take longer than a few more passes over a lane's rows. Between nodes
  * it may even be worth hiding, but pipelining is too delicate for float. */
-static const wf_method *choose_cg(const weft_matrix *matrix, bool is_mixed)
+static const wf_method *choose_cg(const wf_problem *a, bool is_mixed)
 {
-    weft_context *context = matrix->context;
-    const int64_t rows = matrix->rows.size / wf_ranks_sum(context, context->lanes);
-    if (context->spans_nodes && !is_mixed && !wf_is_single(matrix->type) &&
+    weft_context *context = a->context;
+    const int64_t rows = a->rows->size / wf_ranks_sum(context, context->lanes);
+    if (context->spans_nodes && !is_mixed && !wf_is_single(a->type) &&
         rows <= (context->on_gpu ? MOST_PIPELINED_ROWS_ON_GPU : MOST_PIPELINED_ROWS_ON_CPU))
         return &wf_cg_pipelined;
     const int64_t most = context->on_gpu ? MOST_LATENCY_ROWS_ON_GPU : MOST_LATENCY_ROWS_ON_CPU;
@@ -51,22 +53,25 @@ static void add_recipes(weft_solver *solver, wf_recipe recipe)
 
 bool wf_check_symmetry(weft_solver *solver)
 {
-    if (!wf_seems_hermitian(&solver->symmetry, (wf_array *const[]){solver->residual, solver->best}))
+    if (!wf_symmetry_test_run(&solver->symmetry,
+                              (wf_array *const[]){solver->residual, solver->best}))
         wf_symmetry_test_destroy(&solver->symmetry);
-    return solver->symmetry.weights;
+    return solver->symmetry.a;
 }
 
 void wf_choose_recipes(weft_solver *solver)
 {
     const wf_method *named = wf_method_named(solver->options.ksp);
     const bool is_mixed = tries_mixed(solver);
+    solver->recipe_count = 0;
     if (named) {
         add_recipes(solver, (wf_recipe){named, is_mixed, false});
         return;
     }
-    solver->symmetry = wf_symmetry_test_create(solver->matrix, &solver->options);
+    wf_symmetry_test_destroy(&solver->symmetry);
+    solver->symmetry = wf_symmetry_test_create(&solver->a, &solver->options);
     if (wf_check_symmetry(solver)) {
-        add_recipes(solver, (wf_recipe){choose_cg(solver->matrix, is_mixed), is_mixed, true});
+        add_recipes(solver, (wf_recipe){choose_cg(&solver->a, is_mixed), is_mixed, true});
         add_recipes(solver, (wf_recipe){&wf_minres, is_mixed, true});
     }
     add_recipes(solver, (wf_recipe){&wf_bicgstab, is_mixed, false});

@@ -17,8 +17,8 @@ wf_array *wf_array_of(weft_context *context, const wf_extent *count, int64_t siz
 /* One cleared record on each lane. */
 wf_array *wf_array_record(weft_context *context, int64_t size);
 
-/* The caller's memory, to be read only, starting at `piece[lane]`. It is used in place where the
- * lanes can reach it, and copied where they cannot. */
+/* The caller's memory, starting at `piece[lane]`. It is used in place where the lanes can reach it,
+ * and copied where they cannot; only in the first case do writes reach the caller. */
 wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t size,
                           const void *const *piece, weft_memory memory);
 
@@ -63,6 +63,9 @@ bool wf_array_read_each(weft_context *context, const wf_array *array, const wf_e
 
 /* The first bytes of a record that all lanes hold alike. */
 bool wf_array_peek(weft_context *context, const wf_array *array, int64_t bytes, void *to);
+
+/* Larger for memory that was allocated later. */
+int64_t wf_array_serial(const wf_array *array);
 
 int64_t wf_array_element_size(const wf_array *array);
 char *wf_array_memory(const wf_array *array, int lane);

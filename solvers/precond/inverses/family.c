@@ -1,8 +1,8 @@
 /* The sparse approximate inverses: ainv, fsai, afsai and isai. */
 #include "../incomplete/incomplete.h"
-#include "../symmetry.h"
 #include "factorised.h"
 #include "pattern.h"
+#include "symmetry.h"
 
 static bool has_plain_pattern(const wf_options *options)
 {
