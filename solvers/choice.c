@@ -53,8 +53,9 @@ static void add_recipes(weft_solver *solver, wf_recipe recipe)
 
 bool wf_check_symmetry(weft_solver *solver)
 {
-    if (!wf_symmetry_test_run(&solver->symmetry,
-                              (wf_array *const[]){solver->residual, solver->best}))
+    wf_array *const probes[] = {solver->residual, solver->best};
+    const bool passes = wf_symmetry_test_run(&solver->symmetry, probes);
+    if (wf_agree(solver->a.context) && !passes)
         wf_symmetry_test_destroy(&solver->symmetry);
     return solver->symmetry.a;
 }
