@@ -19,6 +19,11 @@ check_symbol_exists(STARPU_USE_HIP starpu_config.h StarPU_HAS_HIP)
 check_symbol_exists(STARPU_USE_OPENCL starpu_config.h StarPU_HAS_OPENCL)
 unset(CMAKE_REQUIRED_INCLUDES)
 
+set(gpu_level 3)
+if(WEFT_OPT_LEVEL MATCHES "^[0-3]$")
+  set(gpu_level ${WEFT_OPT_LEVEL})
+endif()
+
 add_library(weft_gpu_runtime INTERFACE)
 if(StarPU_HAS_CUDA OR (StarPU_HAS_HIP AND StarPU_CFLAGS MATCHES "HIP_PLATFORM_NVIDIA"))
   set(WEFT_GPU nvidia)
@@ -29,6 +34,9 @@ if(StarPU_HAS_CUDA OR (StarPU_HAS_HIP AND StarPU_CFLAGS MATCHES "HIP_PLATFORM_NV
                 -diag-suppress=177) # each variant leaves some kernels unused
   if(WEFT_WERROR)
     list(APPEND gpu_flags -Werror=all-warnings)
+  endif()
+  if(gpu_level EQUAL 0 AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
+    list(APPEND gpu_flags --Ofast-compile=max) # nvcc's -O is for host code alone
   endif()
   foreach(arch IN LISTS WEFT_GPU_ARCH)
     string(REPLACE sm_ compute_ virtual ${arch})
@@ -88,8 +96,8 @@ function(weft_compile_gpu target name source definitions)
   list(TRANSFORM definitions PREPEND -D)
   add_custom_command(
     OUTPUT ${object}
-    COMMAND ${gpu_compiler} -std=c++17 -O3 ${gpu_flags} ${definitions}
-            -I${CMAKE_CURRENT_SOURCE_DIR} -MD -MF ${object}.d
+    COMMAND ${gpu_compiler} -std=c++17 -O${gpu_level} ${gpu_flags} ${definitions}
+            -I${CMAKE_CURRENT_SOURCE_DIR} -I${CMAKE_CURRENT_BINARY_DIR} -MD -MF ${object}.d
             -c ${CMAKE_CURRENT_SOURCE_DIR}/${source} -o ${object}
     DEPENDS ${source}
     DEPFILE ${object}.d

@@ -18,7 +18,8 @@ extern "C" {
 typedef wf_launcher wf_finder(int *row);
 #define WF_DECLARE_AREA(area, variant)                                                             \
     wf_finder wf_cpu_##area##_##variant, wf_gpu_##area##_##variant;
-#define WF_DECLARE_VARIANT(variant) WF_AREAS(WF_DECLARE_AREA, variant)
+#define WF_DECLARE_VARIANT(variant)                                                                \
+    WF_AREAS(WF_DECLARE_AREA, variant) WF_DECLARE_AREA(joined, variant)
 WF_VARIANT_NAMES(WF_DECLARE_VARIANT)
 
 /* scan: each value becomes the sum of those before it.

@@ -6,7 +6,11 @@ enum { AREA_COUNT = WF_AREAS(COUNT, ) };
 
 #define FINDER(area, backend, variant) wf_##backend##_##area##_##variant,
 #define CPU_FINDERS(variant) [WF_##variant] = {WF_AREAS(FINDER, cpu, variant)},
+#ifdef WF_JOIN_AREAS /* into one, which CMakeLists.txt writes */
+#define GPU_FINDERS(variant) [WF_##variant] = {FINDER(joined, gpu, variant)},
+#else
 #define GPU_FINDERS(variant) [WF_##variant] = {WF_AREAS(FINDER, gpu, variant)},
+#endif
 
 wf_launcher wf_find_launcher(bool on_gpu, wf_kernel kernel, wf_variant variant)
 {

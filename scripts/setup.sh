@@ -80,9 +80,9 @@ starpu_suits() {
 END
 }
 
-# Installs what FLAVOUR needs, and points pkg-config at its StarPU.
-provide_dependencies() {
-    local flavour=$1 prefix=$root/.deps/starpu-$1
+# install_flavour_packages FLAVOUR [FURTHER_PACKAGE]...
+install_flavour_packages() {
+    local flavour=$1
     local packages=(build-essential cmake ninja-build pkg-config libhwloc-dev zlib1g-dev
         libjansson-dev libcmocka-dev)
     # A cluster's own MPI knows its network and its launcher.
@@ -97,7 +97,13 @@ provide_dependencies() {
     if [[ $flavour == hip && $(command -v hipcc || echo /usr/bin/hipcc) =~ ^(/usr)?/bin/ ]]; then
         packages+=(hipcc libamdhip64-dev rocm-device-libs librocprim-dev)
     fi
-    install_packages "${packages[@]}"
+    install_packages "${packages[@]}" "${@:2}"
+}
+
+# Installs what FLAVOUR needs, and points pkg-config at its StarPU.
+provide_dependencies() {
+    local flavour=$1 prefix=$root/.deps/starpu-$1
+    install_flavour_packages "$flavour"
     if [[ $flavour == *cuda ]]; then
         PATH=$PATH:$(cuda_home)/bin
     fi

@@ -1,6 +1,11 @@
 pkg_check_modules(cmocka REQUIRED IMPORTED_TARGET cmocka)
 pkg_check_modules(jansson REQUIRED IMPORTED_TARGET jansson)
 
+# Higher levels cost the tests' own code more time to compile than they save it.
+if(CMAKE_BUILD_TYPE STREQUAL Release AND WEFT_OPT_LEVEL STREQUAL "")
+  add_compile_options(-O1)
+endif()
+
 file(GLOB support_sources CONFIGURE_DEPENDS support/*.c)
 add_library(weft_test_support STATIC ${support_sources})
 target_include_directories(weft_test_support PUBLIC support ${PROJECT_SOURCE_DIR}/include)
@@ -8,21 +13,28 @@ target_link_libraries(weft_test_support PUBLIC PkgConfig::cmocka PkgConfig::jans
                                                weft_gpu_runtime)
 add_dependencies(weft_test_support weft_cli) # support/program.c runs it
 
-# These need only the public API, so they share libweft and check its exports. Every other test
-# sees the layers, and holds its own copy of what it uses of them.
-set(public_tests test_arguments test_async test_cli test_context test_incomplete test_matrix test_product
-                 test_solver test_solver_edges test_trace test_vector)
+# Builds NAME.c with the libraries that follow. A test that includes no header of the layers shares
+# libweft, and so checks its exports. Any other holds its own copy of what it uses of them.
+function(add_test_program name)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${name}.c)
+  file(STRINGS ${name}.c headers REGEX "^#include \"")
+  list(TRANSFORM headers REPLACE ".*\"(.*)\".*" "\\1")
+  set(library Weft::weft)
+  set(tests ${PROJECT_SOURCE_DIR}/tests)
+  foreach(header IN LISTS headers)
+    if(NOT EXISTS ${tests}/support/${header} AND NOT EXISTS ${tests}/mpi/${header})
+      set(library weft_internal)
+    endif()
+  endforeach()
+  add_executable(${name} ${name}.c)
+  target_link_libraries(${name} PRIVATE ${ARGN} weft_test_support ${library})
+  set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
 foreach(source IN LISTS test_sources)
   get_filename_component(name ${source} NAME_WE)
-  add_executable(${name} ${source})
-  if(name IN_LIST public_tests)
-    target_link_libraries(${name} PRIVATE weft_test_support Weft::weft)
-  else()
-    target_link_libraries(${name} PRIVATE weft_test_support weft_internal)
-  endif()
-  set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+  add_test_program(${name})
   add_test(NAME ${name} COMMAND ${name})
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
@@ -47,9 +59,7 @@ if(WEFT_GPU STREQUAL nvidia)
   endforeach()
 
   if(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 12.4) # which tells the sizes of a kernel's arguments
-    add_executable(twin_check twin_check.c)
-    target_link_libraries(twin_check PRIVATE weft_test_support Weft::weft)
-    set_target_properties(twin_check PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+    add_test_program(twin_check)
     add_test(NAME twin_check_on_twins COMMAND twin_check)
     set_tests_properties(twin_check_on_twins PROPERTIES SKIP_RETURN_CODE 77 TIMEOUT 60
       ENVIRONMENT "${twins};WEFT_TEST_CONFIGURATIONS=device=gpu"
@@ -60,6 +70,6 @@ endif()
 if(WEFT_GPU STREQUAL amd)
   add_test(NAME gpu_objects
            COMMAND ${CMAKE_COMMAND} -DOPS=${PROJECT_SOURCE_DIR}/kernels/ops
-                   -DOBJECTS=${PROJECT_BINARY_DIR}/kernels
+                   -DOBJECTS=${PROJECT_BINARY_DIR}/kernels -DJOINED=${WEFT_JOIN_AREAS}
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_objects.cmake)
 endif()

@@ -1,7 +1,7 @@
 # Checks that the AMD code objects hold every kernel of the table. A launcher that the device pass
 # does not see yields no kernel and no error.
 #
-#   cmake -DOPS=kernels/ops -DOBJECTS=FOLDER -P gpu_objects.cmake
+#   cmake -DOPS=kernels/ops -DOBJECTS=FOLDER [-DJOINED=ON] -P gpu_objects.cmake
 
 set(variants_of_index DOUBLE)
 set(variants_of_scalar DOUBLE FLOAT COMPLEX_DOUBLE COMPLEX_FLOAT)
@@ -10,9 +10,14 @@ set(variants_of_mixed ${variants_of_scalar} DOUBLE_TO_FLOAT COMPLEX_DOUBLE_TO_FL
 set(count 0)
 file(GLOB areas RELATIVE ${OPS} ${OPS}/*)
 foreach(area IN LISTS areas)
+  set(object gpu_${area})
+  if(JOINED)
+    set(object gpu_joined)
+  endif()
+
   # A kernel's descriptor, NAME.kd, is a symbol of device code alone.
   foreach(variant IN LISTS variants_of_mixed)
-    file(STRINGS ${OBJECTS}/gpu_${area}_${variant}.o descriptors_${variant} REGEX "weft_.*\\.kd")
+    file(STRINGS ${OBJECTS}/${object}_${variant}.o descriptors_${variant} REGEX "weft_.*\\.kd")
   endforeach()
 
   file(STRINGS ${OPS}/${area}/table.def rows REGEX "^ROW\\(")
@@ -21,7 +26,7 @@ foreach(area IN LISTS areas)
     set(kernel ${CMAKE_MATCH_1})
     foreach(variant IN LISTS variants_of_${CMAKE_MATCH_2})
       if(NOT descriptors_${variant} MATCHES "weft_${kernel}[0-9]")
-        message(SEND_ERROR "gpu_${area}_${variant}.o lacks the kernel ${kernel}")
+        message(SEND_ERROR "${object}_${variant}.o lacks the kernel ${kernel}")
       endif()
       math(EXPR count "${count} + 1")
     endforeach()

@@ -7,9 +7,18 @@
 #define VECTORISED
 #endif
 
+/* The other shapes take one item at a time, and gain too little from a second copy. */
+#define strip_targets VECTORISED
+#define slice_targets VECTORISED
+#define item_targets
+#define entry_targets
+#define team_targets
+#define solo_targets
+#define chain_targets
+
 #define BACKEND cpu
 #define LAUNCHER(name, shape, sums, conclusion)                                                    \
-    VECTORISED static int launch_##name(const wf_launch *launch, const void *operands)             \
+    shape##_targets static int launch_##name(const wf_launch *launch, const void *operands)        \
     {                                                                                              \
         const name##_operands record = *(const name##_operands *)operands;                         \
         if (is_stopped(launch))                                                                    \

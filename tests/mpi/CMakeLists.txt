@@ -1,15 +1,5 @@
 add_library(weft_test_ranks STATIC shares.c team.c)
-target_link_libraries(weft_test_ranks PUBLIC weft_test_support Weft::weft)
-
-foreach(subject async cli context failures files matrix solver)
-  add_executable(test_ranks_${subject} test_ranks_${subject}.c)
-  target_link_libraries(test_ranks_${subject} PRIVATE weft_test_ranks)
-  set_target_properties(test_ranks_${subject} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
-endforeach()
-
-# This one sees the layers, and so cannot share libweft.
-add_executable(test_ranks_partition test_ranks_partition.c shares.c team.c)
-target_link_libraries(test_ranks_partition PRIVATE weft_test_support weft_internal)
+target_link_libraries(weft_test_ranks PUBLIC weft_test_support MPI::MPI_C)
 
 # Lets Open MPI run in a container, and with more ranks than cores. Other MPIs ignore these.
 set(environment OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
@@ -24,30 +14,30 @@ function(add_ranks_test name ranks)
                                                       PROCESSORS ${ranks} TIMEOUT 300)
 endfunction()
 
-# Each number of ranks starts MPI in another way; 2 ranks call plain MPI_Init.
-set(thread_level_1 serialized)
-set(thread_level_3 funneled)
-set(thread_level_4 multiple)
-
 foreach(ranks RANGE 1 4)
-  set(launcher ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
-  foreach(subject async context failures files matrix partition solver)
-    add_ranks_test(test_ranks_${subject} ${ranks} ${launcher} $<TARGET_FILE:test_ranks_${subject}>
-                   ${MPIEXEC_POSTFLAGS} ${thread_level_${ranks}})
-  endforeach()
-  if(ranks EQUAL 3)
-    add_ranks_test(test_ranks_cli ${ranks} test_ranks_cli ${ranks} ${launcher})
-    foreach(subject market petsc writing)
-      add_ranks_test(test_files_${subject} ${ranks} ${launcher} $<TARGET_FILE:test_files_${subject}>
-                     ${MPIEXEC_POSTFLAGS} mpi)
-    endforeach()
+  set(launcher_${ranks} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS})
+endforeach()
+
+# Runs the program NAME on RANKS ranks, with the remaining arguments.
+function(launch_test name ranks)
+  add_ranks_test(${name} ${ranks} ${launcher_${ranks}} $<TARGET_FILE:${name}> ${MPIEXEC_POSTFLAGS}
+                 ${ARGN})
+endfunction()
+
+file(GLOB test_sources CONFIGURE_DEPENDS test_ranks_*.c)
+foreach(source IN LISTS test_sources)
+  get_filename_component(name ${source} NAME_WE)
+  add_test_program(${name} weft_test_ranks)
+  if(name STREQUAL test_ranks_cli) # which launches the weft program itself
+    add_ranks_test(${name} 3 ${name} 3 ${launcher_3})
+  else() # each number of ranks starts MPI in another way
+    launch_test(${name} 1 serialized)
+    launch_test(${name} 2)
+    launch_test(${name} 3 funneled)
+    launch_test(${name} 4 multiple)
   endif()
 endforeach()
 
-# This one sees the layers, so it cannot share libweft.
-add_executable(test_ranks_prepare test_ranks_prepare.c shares.c team.c)
-target_link_libraries(test_ranks_prepare PRIVATE weft_test_support weft_internal)
-foreach(ranks 1 3)
-  add_ranks_test(test_ranks_prepare ${ranks} ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks}
-                 ${MPIEXEC_PREFLAGS} $<TARGET_FILE:test_ranks_prepare> ${MPIEXEC_POSTFLAGS})
+foreach(subject market petsc writing)
+  launch_test(test_files_${subject} 3 mpi)
 endforeach()

@@ -65,12 +65,26 @@ static void run_as_case(const struct CMUnitTest *test, team *world)
         print_message("%6.2f s  %s\n", MPI_Wtime() - start, test->name);
 }
 
+/* Every number of workers on every number of ranks would take too long. With these pairs, each
+ * number of workers runs on several ranks, and so does each case that has_turn deals out. */
+static void choose_workers(void)
+{
+    static const struct {
+        int fewest, most;
+    } workers[] = {{3, 3}, {7, 7}, {1, 2}, {3, 3}};
+    int ranks = 0;
+    MPI_Comm_size(MPI_COMM_WORLD, &ranks);
+    if (ranks <= COUNT(workers))
+        limit_cpu_workers(workers[ranks - 1].fewest, workers[ranks - 1].most);
+}
+
 int run_on_all_ranks(int argc, char **argv, const struct CMUnitTest *tests, int count)
 {
     /* A rank that cleaned up after a failure would wait for the others, and they for it. One that
      * aborts has the launcher end them all. */
     if (setenv("CMOCKA_TEST_ABORT", "1", 1) != 0 || !start_mpi(argc, argv))
         return EXIT_FAILURE;
+    choose_workers();
     while (next_configuration()) {
         case_begin("%s", configuration_options());
         team *world = make_team(MPI_COMM_WORLD);

@@ -13,8 +13,9 @@ typedef struct {
 } team;
 
 /* The whole of main(): runs the tests on each configuration, with the team of all ranks as their
- * state. The first failed expectation ends the job. MPI is started by MPI_Init, or by
- * MPI_Init_thread if the argument is "single", "funneled", "serialized" or "multiple". */
+ * state. Jobs of 1 to 4 ranks share the CPU configurations out among them. The first failed
+ * expectation ends the job. MPI is started by MPI_Init, or by MPI_Init_thread if the argument is
+ * "single", "funneled", "serialized" or "multiple". */
 int run_on_all_ranks(int argc, char **argv, const struct CMUnitTest *tests, int count);
 
 /* A team in the current configuration. It lasts as long as the case. */

@@ -2,29 +2,33 @@
 
 #include "harness.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 enum { EXIT_SKIPPED = 77, OPTIONS_SIZE = 256 };
 
-static const struct {
+typedef struct {
     const char *options;
-    int gpus;
-} standard[] = {
-    {"device=cpu workers=1", 0},
-    {"device=cpu workers=2", 0},
-    {"device=cpu workers=3", 0},
-    {"device=cpu workers=7", 0},
-    {"device=gpu", 1},
-    {"device=gpu gpus=2 meeting=events", 2},
-    {"device=gpu gpus=2 meeting=auto", 2},
-    {"device=gpu gpus=4 meeting=events", 4},
-    {"device=gpu gpus=4 meeting=auto", 4},
+    int gpus, workers;
+} configuration;
+
+static const configuration standard[] = {
+    {"device=cpu workers=1", .workers = 1},
+    {"device=cpu workers=2", .workers = 2},
+    {"device=cpu workers=3", .workers = 3},
+    {"device=cpu workers=7", .workers = 7},
+    {"device=gpu", .gpus = 1},
+    {"device=gpu gpus=2 meeting=events", .gpus = 2},
+    {"device=gpu gpus=2 meeting=auto", .gpus = 2},
+    {"device=gpu gpus=4 meeting=events", .gpus = 4},
+    {"device=gpu gpus=4 meeting=auto", .gpus = 4},
 };
 
 static char current[OPTIONS_SIZE];
 static size_t position; /* of the next configuration, in `standard` or in the user's list */
+static int fewest_workers = 1, most_workers = INT_MAX;
 
 static bool is_set(const char *variable)
 {
@@ -60,16 +64,23 @@ static void exit_if_gpus_are_too_few(void)
     exit(is_set("WEFT_TEST_REQUIRE_GPU") ? EXIT_FAILURE : EXIT_SKIPPED);
 }
 
-static bool is_tested(int gpus)
+void limit_cpu_workers(int fewest, int most)
 {
-    if (gpus == 0)
-        return !is_set("WEFT_TEST_ONLY_GPU");
-    return gpus == 1 ? gpu_is_tested() : gpus <= gpus_present();
+    fewest_workers = fewest;
+    most_workers = most;
+}
+
+static bool is_tested(configuration each)
+{
+    if (each.gpus == 0)
+        return !is_set("WEFT_TEST_ONLY_GPU") && each.workers >= fewest_workers &&
+               each.workers <= most_workers;
+    return each.gpus == 1 ? gpu_is_tested() : each.gpus <= gpus_present();
 }
 
 static bool next_standard(void)
 {
-    while (position < COUNT(standard) && !is_tested(standard[position].gpus))
+    while (position < COUNT(standard) && !is_tested(standard[position]))
         position++;
     if (position == COUNT(standard))
         return false;

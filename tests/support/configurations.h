@@ -17,6 +17,9 @@ struct CMUnitTest;
  * exit status. */
 int run_on_each_configuration(const struct CMUnitTest *tests, int count);
 
+/* Leaves out the standard configurations with fewer or more CPU workers. */
+void limit_cpu_workers(int fewest, int most);
+
 /* Moves on to the next configuration, or to the first; false after the last. */
 bool next_configuration(void);
 
