@@ -15,6 +15,8 @@
 #define team_targets
 #define solo_targets
 #define chain_targets
+#define narrow_team_targets
+#define wide_team_targets
 
 #define BACKEND cpu
 #define LAUNCHER(name, shape, sums, conclusion)                                                    \
