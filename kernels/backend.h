@@ -12,8 +12,9 @@ extern "C" {
     X(algebra, __VA_ARGS__)                                                                        \
     X(dense, __VA_ARGS__)                                                                          \
     X(factors, __VA_ARGS__)                                                                        \
-    X(inverses, __VA_ARGS__) X(matrices, __VA_ARGS__) X(methods, __VA_ARGS__)                      \
-        X(polynomials, __VA_ARGS__) X(products, __VA_ARGS__) X(vectors, __VA_ARGS__)
+    X(inverses, __VA_ARGS__)                                                                       \
+    X(matrices, __VA_ARGS__) X(methods, __VA_ARGS__) X(polynomials, __VA_ARGS__)                   \
+        X(products, __VA_ARGS__) X(vectors, __VA_ARGS__)
 #define WF_VARIANT_NAMES(X)                                                                        \
     X(DOUBLE)                                                                                      \
     X(FLOAT) X(COMPLEX_DOUBLE) X(COMPLEX_FLOAT) X(DOUBLE_TO_FLOAT) X(COMPLEX_DOUBLE_TO_FLOAT)

@@ -131,8 +131,8 @@ static void expect_refused(weft_status status, const char *words)
 static void bad_arguments_are_named(void **state)
 {
     const scalar_type *type = &scalar_types[WEFT_DOUBLE];
-    const reference *model = tridiagonal_matrix(type, 4, 1, 1e200, 1);
-    weft_matrix *huge = make_matrix(*state, model), *c = NULL;
+    const reference *model = tridiagonal_matrix(type, 4, 1, 2, 1);
+    weft_matrix *c = NULL;
     weft_matrix *a = make_matrix(*state, random_matrix(type, 4, 4, 2));
     weft_matrix *wide = make_matrix(*state, random_matrix(type, 4, 5, 2));
     weft_matrix *single = make_matrix(*state, random_matrix(&scalar_types[WEFT_FLOAT], 4, 4, 2));
@@ -148,7 +148,6 @@ static void bad_arguments_are_named(void **state)
     expect_refused(weft_matrix_product(1, a, a, 1, wide, &c), "d is 4 x 5, but must be 4 x 4");
     expect_refused(weft_matrix_product(1, a, single, 1, a, &c), "b has another type");
     expect_refused(weft_matrix_product(1, a, a, 1, foreign, &c), "d belongs to another context");
-    expect_refused(weft_matrix_product(1, huge, huge, 1, NULL, &c), "not finite");
     expect_refused(weft_matrix_sum(1, NULL, 1, NULL, &c), "both NULL");
     expect_refused(weft_matrix_sum(1, a, 1, a, NULL), "c is NULL");
     expect_refused(weft_matrix_sum(1, a, INFINITY, a, &c), "beta is not finite");

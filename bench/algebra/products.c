@@ -14,9 +14,16 @@ outcome square_by_weft(const problem *given)
     return time_making(square, given->matrix);
 }
 
-static bool recompute(void *c)
+typedef struct {
+    weft_context *context;
+    weft_matrix *c;
+} recomputation;
+
+static bool recompute(void *state)
 {
-    require(weft_matrix_recompute(c));
+    const recomputation *self = state;
+    require(weft_matrix_recompute(self->c));
+    require(weft_context_wait(self->context));
     return true;
 }
 
@@ -24,7 +31,7 @@ outcome square_values_by_weft(const problem *given)
 {
     weft_matrix *c;
     require(square(given->matrix, &c));
-    outcome result = {best_seconds(recompute, NULL, c), 0, "-"};
+    outcome result = {best_seconds(recompute, NULL, &(recomputation){given->context, c}), 0, "-"};
     result.norm = norm_of_matrix(c);
     weft_matrix_destroy(c);
     return result;

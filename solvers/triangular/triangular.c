@@ -127,47 +127,34 @@ typedef struct {
     weft_transposition op;
 } solve;
 
-/* One sweep after another, in columns of scratch with room for the ghosts. */
-typedef struct {
-    wf_panel_work *work;
-    wf_factors factors;
-    bool is_forward, conjugates;
-    wf_panel rhs, unknowns;
-} sweeper;
+enum { MOST_VECTORS = 8 }; /* of one sweep, whose waits they share */
 
-static sweeper make_sweeper(wf_panel_work *work, const wf_factors *f, const solve *s)
+/* Solves for the columns of X in batches, in scratch. The last batch may repeat some columns. */
+static void sweep_columns(const wf_dense_frame *frame, const wf_factors *f, const wf_panel *b,
+                          const wf_panel *x)
 {
-    const wf_split nodes = {.count = f->order.count};
-    sweeper made = {work, *f, s->t->is_lower == (s->op == WEFT_AS_IS),
-                    .conjugates = s->op == WEFT_CONJUGATE_TRANSPOSE};
-    made.rhs = wf_panel_scratch(work, &nodes, 0, 1);
-    made.unknowns = wf_panel_scratch(work, &nodes, 0, 1);
-    wf_array *other = wf_panel_scratch(work, &nodes, 0, 1).values;
-    made.factors.forward = made.is_forward ? made.unknowns.values : other;
-    made.factors.backward = made.is_forward ? other : made.unknowns.values;
-    return made;
-}
-
-/* The forward sweep takes b in the matrix's order, and the backward one D^-1 b in its own. */
-static void sweep(const sweeper *s, wf_panel b)
-{
-    const wf_panel_work *work = s->work;
-    const wf_factors *f = &s->factors;
-    const wf_variant variant = wf_variant_of(work->type);
-    wf_panel rhs = s->rhs;
-    b.split.first = rhs.split.first; /* nodes count from each lane's first row */
-    if (s->is_forward)
-        rhs.split = b.split;
-    wf_panel_add(
-        work, &b, &rhs,
-        (wf_addition){.index = s->is_forward ? NULL : f->order.node, .conjugates = s->conjugates});
-    WF_RECORD(work->graph, mark_pending, variant, &f->order.count, .x = s->unknowns.values);
-    if (s->is_forward) {
-        wf_factors_forward(work->graph, f, 1, rhs.values);
-    } else {
-        WF_RECORD(work->graph, multiply, variant, &f->order.count, .d = f->pivot, .x = rhs.values,
-                  .y = f->forward);
-        wf_factors_backward(work->graph, f, rhs.values);
+    wf_panel_work *work = frame->work;
+    weft_context *context = work->context;
+    const solve *s = frame->arguments;
+    const bool conjugates = s->op == WEFT_CONJUGATE_TRANSPOSE;
+    const int64_t most = f->order.phase_count > 1 ? 1 : MOST_VECTORS;
+    const int64_t batches = (x->cols + most - 1) / most,
+                  vectors = (x->cols + batches - 1) / batches;
+    const wf_panel given = wf_panel_scratch(work, &b->split, b->rows, vectors);
+    const wf_panel found = wf_panel_scratch(work, &b->split, b->rows, vectors);
+    wf_array *unknown =
+        wf_panel_scratch(work, &(wf_split){.count = f->order.count}, 0, vectors).values;
+    const wf_extent unknowns = wf_scaled(context, &f->order.count, vectors);
+    for (int64_t batch = 0; batch < batches && !wf_failed(context); batch++) {
+        const int64_t first = batch + 1 < batches ? batch * vectors : x->cols - vectors;
+        const wf_panel from = wf_panel_columns(context, b, first, vectors);
+        const wf_panel to = wf_panel_columns(context, x, first, vectors);
+        wf_panel_add(work, &from, &given, (wf_addition){.conjugates = conjugates});
+        WF_RECORD(work->graph, mark_pending, wf_variant_of(work->type), &unknowns, .x = unknown);
+        wf_factors_sweep(work->graph, f,
+                         (wf_sweep){s->t->is_lower == (s->op == WEFT_AS_IS), (int)vectors, 1,
+                                    given.values, unknown, NULL, found.values});
+        wf_panel_add(work, &found, &to, (wf_addition){&frame->alpha, .conjugates = conjugates});
     }
 }
 
@@ -183,14 +170,8 @@ static void record_solve(const wf_dense_frame *frame)
                    *x = &frame->of[WF_OUTPUT];
     const bool is_in_place = wf_split_equal(work->context, &x->split, &split);
     const wf_panel to = is_in_place ? *x : wf_panel_scratch(work, &split, x->rows, x->cols);
-    const sweeper each = make_sweeper(work, f, s);
-    for (int64_t j = 0; j < x->cols && !wf_failed(work->context); j++) {
-        const wf_panel column = wf_panel_columns(work->context, &to, j, 1);
-        sweep(&each, wf_panel_columns(work->context, &b, j, 1));
-        wf_panel_add(work, &each.unknowns, &column,
-                     (wf_addition){&frame->alpha, .index = f->order.position,
-                                   .conjugates = each.conjugates});
-    }
+    if (x->cols > 0)
+        sweep_columns(frame, f, &b, &to);
     if (!is_in_place)
         wf_panel_deliver(work, &wf_one, &to, &wf_zero, x);
 }

@@ -2,7 +2,9 @@
  *
  * Forward, y = factor D^-1 r - L y; backward, x = y - U x, and z = x. r and z are in the matrix's
  * order, y and x in that of elimination. On a GPU each value is its own flag, and each sweep marks
- * the other's vector as pending again. */
+ * the other's vector as pending again.
+ *
+ * Either sweep alone, given r and z but no other vector, solves with one triangle of the matrix. */
 #pragma once
 
 #include "operands.h"
@@ -10,6 +12,7 @@
 
 typedef struct {
     bool is_forward;
+    int spacing;          /* of the elements of a vector */
     int64_t first, end;   /* positions */
     const int64_t *start; /* of this triangle's rows */
     const int32_t *column, *node;
@@ -36,6 +39,11 @@ typedef struct {
 #define FOR_BATCH(k, most)                                                                         \
     UNROLL_BY(4) for (int k = 0; (k) < ((most) == 1 ? ENTRIES_AT_ONCE : 1); (k)++)
 
+KERNEL int64_t place_in_vector(const sweep_arrays *s, int b, int64_t node, int row)
+{
+    return (node * b + row) * s->spacing;
+}
+
 KERNEL void load_batch(chain_work team, int b, int most, const sweep_arrays *s, int64_t begin,
                        int length, batch *mine)
 {
@@ -54,16 +62,16 @@ KERNEL void load_batch(chain_work team, int b, int most, const sweep_arrays *s, 
     FOR_BATCH(k, most)
     FOR_BLOCK(c, b, most)
     mine->x[k + c] =
-        mine->column[k] >= 0 ? s->unknown[(int64_t)mine->column[k] * b + c] : (scalar)0;
+        mine->column[k] >= 0 ? s->unknown[place_in_vector(s, b, mine->column[k], c)] : (scalar)0;
 }
 
-KERNEL bool poll_batch(int b, int most, const scalar *unknown, batch *mine)
+KERNEL bool poll_batch(int b, int most, const sweep_arrays *s, batch *mine)
 {
     bool is_ready = true;
     FOR_BATCH(k, most)
     FOR_BLOCK(c, b, most)
     if (is_pending(mine->x[k + c]))
-        mine->x[k + c] = load_fresh(&unknown[(int64_t)mine->column[k] * b + c]);
+        mine->x[k + c] = load_fresh(&s->unknown[place_in_vector(s, b, mine->column[k], c)]);
     FOR_BATCH(k, most)
     FOR_BLOCK(c, b, most)
     is_ready &= !is_pending(mine->x[k + c]);
@@ -78,12 +86,12 @@ KERNEL void begin_row(chain_work team, int b, int most, const sweep_arrays *s, i
     {
         if ((c & (team.size - 1)) != team.member)
             continue;
-        if (s->is_forward) {
-            const scalar given = s->r[node * b + c] * s->factor;
+        if (s->r) {
+            const scalar given = s->r[place_in_vector(s, b, node, c)] * s->factor;
             FOR_BLOCK(r, b, most)
             sum[r] += s->pivot[(p * b + r) * b + c] * given;
         } else {
-            sum[c] = s->other[p * b + c];
+            sum[c] = s->other[place_in_vector(s, b, p, c)];
         }
     }
 }
@@ -95,10 +103,11 @@ KERNEL void end_row(chain_work team, int b, int most, const sweep_arrays *s, int
     {
         if ((r & (team.size - 1)) != team.member)
             continue;
-        publish(&s->unknown[p * b + r], total[r]);
-        set_pending(&s->other[p * b + r]);
-        if (!s->is_forward)
-            s->z[node * b + r] = total[r];
+        publish(&s->unknown[place_in_vector(s, b, p, r)], total[r]);
+        if (s->other)
+            set_pending(&s->other[place_in_vector(s, b, p, r)]);
+        if (s->z)
+            s->z[place_in_vector(s, b, node, r)] = total[r];
     }
 }
 
@@ -119,7 +128,7 @@ KERNEL void sweep_row(chain_work team, int b, int most, const sweep_arrays *s)
     if (!is_done)
         begin_row(team, b, most, s, p, node, sum);
     do {
-        while (mine.next < length && poll_batch(b, most, s->unknown, &mine)) {
+        while (mine.next < length && poll_batch(b, most, s, &mine)) {
             FOR_BATCH(k, most)
             FOR_BLOCK(r, b, most)
             FOR_BLOCK(c, b, most)
@@ -137,15 +146,15 @@ KERNEL void sweep_row(chain_work team, int b, int most, const sweep_arrays *s)
     } while (any_in_wave(!is_done));
 }
 
-/* Given r, the sweep is forward. The three kernels differ in the registers that they need. */
+/* The kernels differ in the registers that they need. */
 #define SWEEP_PARAMETERS                                                                           \
-    int block, int64_t first, int64_t end, int64_t first_row, const int64_t *restrict start,       \
-        const int32_t *restrict column, const int32_t *restrict node,                              \
-        const scalar *restrict value, const scalar *restrict pivot, double factor,                 \
-        const scalar *restrict r, scalar *unknown, scalar *other, scalar *z
+    bool is_forward, int block, int64_t first, int64_t end, int64_t first_row,                     \
+        const int64_t *restrict start, const int32_t *restrict column,                             \
+        const int32_t *restrict node, const scalar *restrict value, const scalar *restrict pivot,  \
+        double factor, const scalar *restrict r, scalar *unknown, scalar *other, scalar *z
 #define SWEEP_ARRAYS                                                                               \
     {                                                                                              \
-        r != NULL, first, end, start + first_row, column, node, value, pivot, r, (real)factor,     \
+        is_forward, 1, first, end, start + first_row, column, node, value, pivot, r, (real)factor, \
             unknown, other, z                                                                      \
     }
 
@@ -153,6 +162,19 @@ KERNEL void sweep(chain_work team, SWEEP_PARAMETERS)
 {
     const sweep_arrays s = SWEEP_ARRAYS;
     (void)block;
+    sweep_row(team, 1, 1, &s);
+}
+
+/* For `block` interleaved vectors, with blocks of 1. Neighbouring teams share their row. */
+KERNEL void sweep_vectors(chain_work team, SWEEP_PARAMETERS)
+{
+    sweep_arrays s = SWEEP_ARRAYS;
+    const int vector = team.item == IDLE ? 0 : (int)(team.item % block);
+    team.item = team.item == IDLE ? team.item : team.item / block;
+    s.spacing = block;
+    s.r += vector;
+    s.unknown += vector;
+    s.z += vector;
     sweep_row(team, 1, 1, &s);
 }
 

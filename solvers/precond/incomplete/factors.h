@@ -32,9 +32,17 @@ int64_t wf_factors_eliminate(const wf_factors *f, double factor, wf_elimination 
 void wf_factors_solve(wf_graph *graph, const wf_factors *f, double factor, const wf_array *r,
                       wf_array *z);
 
-/* Its two halves. Each needs its own unknowns pending, and leaves the other's so. */
-void wf_factors_forward(wf_graph *graph, const wf_factors *f, double factor, const wf_array *r);
-void wf_factors_backward(wf_graph *graph, const wf_factors *f, wf_array *z);
+/* One sweep; see kernels/ops/factors/sweeps.h. `unknown` must be marked as pending. Several
+ * interleaved vectors need blocks of 1, one phase, and no `other`. */
+typedef struct {
+    bool is_forward;
+    int vectors;
+    double factor;
+    const wf_array *r;
+    wf_array *unknown, *other, *z;
+} wf_sweep;
+
+void wf_factors_sweep(wf_graph *graph, const wf_factors *f, wf_sweep sweep);
 
 /* The narrowest team of a GPU that covers a triangle's mean row in `steps`. */
 int wf_factors_team(const wf_factors *f, double steps);

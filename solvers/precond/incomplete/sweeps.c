@@ -22,54 +22,48 @@ static double entries_of_thread(const wf_factors *f)
     return f->order.is_deep ? 3 : 5;
 }
 
+static wf_kernel kernel_for(int block, int vectors)
+{
+    if (block == 1)
+        return vectors > 1 ? WF_KERNEL_sweep_vectors : WF_KERNEL_sweep;
+    return block <= WF_LARGEST_SMALL_BLOCK ? WF_KERNEL_sweep_small_blocks
+                                           : WF_KERNEL_sweep_large_blocks;
+}
+
 static void sweep_phase(wf_graph *graph, const wf_factors *f, const wf_phase *phase,
-                        wf_sweep_operands operands)
+                        const wf_sweep *s)
 {
-    const int block = f->pattern.block;
-    const wf_kernel kernel = block == 1                        ? WF_KERNEL_sweep
-                             : block <= WF_LARGEST_SMALL_BLOCK ? WF_KERNEL_sweep_small_blocks
-                                                               : WF_KERNEL_sweep_large_blocks;
-    const wf_extent size = wf_phase_size(f->matrix->context, phase);
-    operands.window = &f->order.window;
-    operands.width = wf_factors_team(f, entries_of_thread(f));
-    operands.block = block;
-    operands.first = &phase->first;
-    operands.end = &phase->end;
-    operands.start = f->start;
-    operands.column = f->column;
-    operands.node = f->order.node;
-    operands.value = f->value;
+    const weft_context *context = f->matrix->context;
+    const wf_extent rows = wf_phase_size(context, phase);
+    const wf_extent items = wf_scaled(context, &rows, s->vectors);
+    const wf_extent window = wf_scaled(context, &f->order.window, s->vectors);
     wf_graph_call(graph,
-                  (wf_call){.kernel = kernel, .variant = wf_variant_of(f->type), .items = &size},
-                  &operands);
+                  (wf_call){.kernel = kernel_for(f->pattern.block, s->vectors),
+                            .variant = wf_variant_of(f->type),
+                            .items = &items},
+                  WF_OPERANDS(sweep, .window = &window,
+                              .width = wf_factors_team(f, entries_of_thread(f)),
+                              .is_forward = s->is_forward, .block = f->pattern.block * s->vectors,
+                              .first = &phase->first, .end = &phase->end,
+                              .first_row = s->is_forward ? NULL : &f->order.count,
+                              .start = f->start, .column = f->column, .node = f->order.node,
+                              .value = f->value, .pivot = f->pivot, .factor = s->factor, .r = s->r,
+                              .unknown = s->unknown, .other = s->other, .z = s->z));
 }
 
-void wf_factors_forward(wf_graph *graph, const wf_factors *f, double factor, const wf_array *r)
+void wf_factors_sweep(wf_graph *graph, const wf_factors *f, wf_sweep sweep)
 {
-    const wf_sweep_operands forward = {
-        .pivot = f->pivot, .factor = factor, .r = r, .unknown = f->forward, .other = f->backward};
-    for (int64_t phase = 0; phase < f->order.phase_count; phase++) {
-        if (phase > 0)
-            share_unknowns(graph, f, f->forward);
-        sweep_phase(graph, f, &f->order.phases[phase], forward);
-    }
-}
-
-void wf_factors_backward(wf_graph *graph, const wf_factors *f, wf_array *z)
-{
-    const wf_sweep_operands backward = {
-        .first_row = &f->order.count, .unknown = f->backward, .other = f->forward, .z = z};
-    const int64_t last = f->order.phase_count - 1;
-    for (int64_t phase = last; phase >= 0; phase--) {
-        if (phase < last)
-            share_unknowns(graph, f, f->backward);
-        sweep_phase(graph, f, &f->order.phases[phase], backward);
+    const int64_t count = f->order.phase_count;
+    for (int64_t k = 0; k < count; k++) {
+        if (k > 0)
+            share_unknowns(graph, f, sweep.unknown);
+        sweep_phase(graph, f, &f->order.phases[sweep.is_forward ? k : count - 1 - k], &sweep);
     }
 }
 
 void wf_factors_solve(wf_graph *graph, const wf_factors *f, double factor, const wf_array *r,
                       wf_array *z)
 {
-    wf_factors_forward(graph, f, factor, r);
-    wf_factors_backward(graph, f, z);
+    wf_factors_sweep(graph, f, (wf_sweep){true, 1, factor, r, f->forward, f->backward, NULL});
+    wf_factors_sweep(graph, f, (wf_sweep){false, 1, 1, NULL, f->backward, f->forward, z});
 }
