@@ -27,7 +27,9 @@ wf_pairs wf_pairs_create(weft_context *context, const wf_extent *count)
 
 void wf_pairs_order(weft_context *context, wf_pairs *pairs, int bits)
 {
-    wf_pairs spare = wf_pairs_create(context, &pairs->count);
+    wf_pairs spare = {.key = wf_array_create(context, &pairs->count, sizeof(uint64_t))};
+    if (pairs->tag)
+        spare.tag = wf_array_create(context, &pairs->count, sizeof(int64_t));
     wf_array *scratch = wf_scratch_create(context, WF_KERNEL_sort, &pairs->count);
     WF_RECORD(context->now, sort, WF_INDEX, &pairs->count, .bits = bits, .key = pairs->key,
               .tag = pairs->tag, .spare_key = spare.key, .spare_tag = spare.tag,

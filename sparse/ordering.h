@@ -19,7 +19,8 @@ typedef struct {
 
 wf_pairs wf_pairs_create(weft_context *context, const wf_extent *count);
 
-/* Keys are below 2^bits. Equal ones keep their order. The second also ranks them. */
+/* Stable sorts by the keys' low `bits`; `tag` may be NULL. The second also ranks the keys, which
+ * must be below 2^bits. */
 void wf_pairs_order(weft_context *context, wf_pairs *pairs, int bits);
 void wf_pairs_sort(weft_context *context, wf_pairs *pairs, int bits);
 void wf_pairs_destroy(wf_pairs *pairs);

@@ -20,17 +20,19 @@ typedef struct {
     int64_t *tag;
 } pairs;
 
-static void sort_by_digit(pairs from, pairs to, int64_t count, int shift)
+static void sort_by_digit(pairs from, pairs to, int64_t count, int shift, int bits)
 {
+    const uint64_t mask = bits - shift < DIGIT_BITS ? (1U << (bits - shift)) - 1 : DIGITS - 1;
     int64_t next[DIGITS + 1] = {0};
     for (int64_t i = 0; i < count; i++)
-        next[(from.key[i] >> shift) % DIGITS + 1]++;
+        next[(from.key[i] >> shift & mask) + 1]++;
     for (int digit = 0; digit < DIGITS; digit++)
         next[digit + 1] += next[digit];
     for (int64_t i = 0; i < count; i++) {
-        const int64_t place = next[(from.key[i] >> shift) % DIGITS]++;
+        const int64_t place = next[from.key[i] >> shift & mask]++;
         to.key[place] = from.key[i];
-        to.tag[place] = from.tag[i];
+        if (from.tag)
+            to.tag[place] = from.tag[i];
     }
 }
 
@@ -57,14 +59,15 @@ int wf_cpu_sort(const wf_launch *launch, const void *operands)
     pairs from = {sort->key, sort->tag}, to = {sort->spare_key, sort->spare_tag};
     for (int shift = bits_in_order(from.key, count, sort->bits); shift < sort->bits;
          shift += DIGIT_BITS) {
-        sort_by_digit(from, to, count, shift);
+        sort_by_digit(from, to, count, shift, sort->bits);
         const pairs sorted = to;
         to = from;
         from = sorted;
     }
     if (from.key != sort->key) {
         memcpy(sort->key, from.key, (size_t)count * sizeof *from.key);
-        memcpy(sort->tag, from.tag, (size_t)count * sizeof *from.tag);
+        if (from.tag)
+            memcpy(sort->tag, from.tag, (size_t)count * sizeof *from.tag);
     }
     return 0;
 }

@@ -43,22 +43,31 @@ static void destroy(void *self)
     free(d);
 }
 
-weft_matrix *wf_matrix_draw(weft_matrix *a, wf_drawing *drawing, const char *name)
+weft_matrix *wf_draw_values(weft_matrix *result, weft_matrix *a, wf_drawing *drawing,
+                            const char *name)
 {
-    weft_context *context = a->context;
-    weft_matrix *result = wf_matrix_create_split(context, a->type, &drawing->rows, &drawing->cols);
-    drawn *d = result ? wf_allocate(&context->failure, 1, sizeof *d) : NULL;
+    drawn *d = result ? wf_allocate(&a->context->failure, 1, sizeof *d) : NULL;
     if (!d) {
-        WF_DESTROY(drawing->start, drawing->global, drawing->origin);
+        wf_array_destroy(drawing->origin);
         wf_halo_destroy(&drawing->arrivals);
         weft_matrix_destroy(result);
         return NULL;
     }
-    wf_assemble_pattern(result, &drawing->entries, drawing->start, drawing->global);
     *d = (drawn){.a = wf_matrix_retain(a),
                  .origin = drawing->origin,
                  .arrivals = drawing->arrivals,
                  .conjugates = drawing->conjugates};
     d->buffers = wf_halo_buffers_create(&d->arrivals, wf_size_of(a->type));
     return wf_matrix_unless_failed(wf_derive(result, (wf_derivation){name, compute, destroy, d}));
+}
+
+weft_matrix *wf_matrix_draw(weft_matrix *a, wf_drawing *drawing, const char *name)
+{
+    weft_matrix *result =
+        wf_matrix_create_split(a->context, a->type, &drawing->rows, &drawing->cols);
+    if (result)
+        wf_assemble_pattern(result, &drawing->entries, drawing->start, drawing->global);
+    else
+        WF_DESTROY(drawing->start, drawing->global);
+    return wf_draw_values(result, a, drawing, name);
 }

@@ -19,3 +19,8 @@ bool wf_can_draw(weft_context *context, const wf_extent *entries, const char *na
 
 /* Collective. The derived matrix, which takes over all that `drawing` holds; or NULL. */
 weft_matrix *wf_matrix_draw(weft_matrix *a, wf_drawing *drawing, const char *name);
+
+/* The same for a `result` that has its pattern, or is NULL: only the drawing's last three fields
+ * count. */
+weft_matrix *wf_draw_values(weft_matrix *result, weft_matrix *a, wf_drawing *drawing,
+                            const char *name);

@@ -4,6 +4,7 @@
 
 #include "assembly.h"
 #include "derivation.h"
+#include "lone_pattern.h"
 #include "product_rows.h"
 
 #include <stdlib.h>
@@ -47,7 +48,41 @@ static void destroy(void *self)
     free(c);
 }
 
-static wf_node_rows unite(weft_context *context, const wf_node_rows *x, const wf_node_rows *y)
+static wf_array *copy_and_compare(weft_context *context, const wf_extent *count, int64_t size,
+                                  const wf_array *x, const wf_array *y, wf_array *differ)
+{
+    wf_extent words = {{0}};
+    FOR_LANES (lane, context)
+        words.of[lane] = count->of[lane] * size / (int64_t)sizeof(uint32_t);
+    wf_array *copy = wf_array_create(context, count, size);
+    WF_RECORD(context->direct, copy_and_compare, WF_INDEX, &words, .x = x, .y = y, .copy = copy,
+              .differ = differ);
+    return copy;
+}
+
+/* Terms often have one pattern, as a mass and a stiffness matrix do. If so, it gives a copy. */
+static bool copy_if_alike(weft_context *context, const wf_node_rows *x, const wf_node_rows *y,
+                          wf_node_rows *copy)
+{
+    FOR_LANES (lane, context)
+        if (x->entries.of[lane] != y->entries.of[lane])
+            return false;
+    const wf_extent starts = wf_plus(context, &x->rows, 1);
+    wf_array *on_lanes = wf_array_record(context, sizeof(uint64_t));
+    *copy = *x;
+    copy->start = copy_and_compare(context, &starts, sizeof(int64_t), x->start, y->start, on_lanes);
+    copy->column =
+        copy_and_compare(context, &x->entries, sizeof(int32_t), x->column, y->column, on_lanes);
+    wf_extent differ = {{0}};
+    wf_array_read_each(context, on_lanes, NULL, differ.of);
+    wf_array_destroy(on_lanes);
+    if (wf_total(context, &differ) == 0)
+        return true;
+    WF_DESTROY(copy->start, copy->column);
+    return false;
+}
+
+static wf_node_rows interleave(weft_context *context, const wf_node_rows *x, const wf_node_rows *y)
 {
     wf_graph *direct = context->direct;
     wf_array *new_before = wf_counts_create(context, &y->entries);
@@ -71,6 +106,12 @@ static wf_node_rows unite(weft_context *context, const wf_node_rows *x, const wf
     return both;
 }
 
+static wf_node_rows unite(weft_context *context, const wf_node_rows *x, const wf_node_rows *y)
+{
+    wf_node_rows copy;
+    return copy_if_alike(context, x, y, &copy) ? copy : interleave(context, x, y);
+}
+
 static wf_node_rows find_pattern(const combination *c)
 {
     if (!c->a)
@@ -83,23 +124,7 @@ static wf_node_rows find_pattern(const combination *c)
     return both;
 }
 
-/* On a lone lane, the pattern's arrays are the matrix's as they are. */
-static void adopt_pattern(weft_matrix *result, const wf_node_rows *pattern)
-{
-    weft_context *context = result->context;
-    result->entries = result->order.count = pattern->entries;
-    result->all_entries = wf_total(context, &pattern->entries);
-    result->start = pattern->start;
-    result->column = pattern->column;
-    result->value = wf_array_create(context, &pattern->entries, wf_size_of(result->type));
-    wf_array *longest = wf_array_record(context, sizeof result->longest_row);
-    WF_RECORD(context->direct, measure_longest_result, WF_INDEX, &pattern->rows,
-              .start = pattern->start, .longest = longest);
-    wf_array_peek(context, longest, sizeof result->longest_row, &result->longest_row);
-    wf_array_destroy(longest);
-}
-
-/* On several, the assembly numbers the ghosts. It takes the pattern's starts, not its columns. */
+/* On several lanes, the assembly numbers the ghosts. It takes the starts, not the columns. */
 static void assemble_pattern(weft_matrix *result, const wf_node_rows *pattern)
 {
     weft_context *context = result->context;
@@ -126,7 +151,7 @@ static void plan(combination *c, weft_matrix *x, weft_matrix *y, weft_matrix *re
 
     const wf_node_rows pattern = find_pattern(c);
     if (wf_is_lone_lane(context)) {
-        adopt_pattern(result, &pattern);
+        wf_adopt_pattern(result, &pattern);
     } else {
         c->column = pattern.column;
         assemble_pattern(result, &pattern);

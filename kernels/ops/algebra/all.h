@@ -6,3 +6,4 @@
 #include "moves.h"
 #include "patterns.h"
 #include "selection.h"
+#include "transposes.h"

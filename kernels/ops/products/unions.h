@@ -2,31 +2,35 @@
  * costs no more than others. new_before[e] counts the entries of Y before e that X lacks. */
 #pragma once
 
-#include "operands.h"
-#include "shapes.h"
+#include "../algebra/row_search.h"
 
-/* The row's first entry whose column is not below `wanted`, or its end. */
-KERNEL int64_t entry_from(const int64_t *start, const int32_t *column, int64_t row, int32_t wanted)
+KERNEL void copy_and_compare(strip_work strip, const uint32_t *restrict x,
+                             const uint32_t *restrict y, uint32_t *restrict copy, uint64_t *differ)
 {
-    const int32_t *sorted = column + start[row];
-    int low = 0;
-    for (int rest = (int)(start[row + 1] - start[row]); rest > 0; rest /= 2)
-        low += sorted[low + rest / 2] < wanted ? rest - rest / 2 : 0;
-    return start[row] + low;
+    uint32_t word[STRIP_ITEMS] = {0}, difference = 0;
+    FOR_STRIP (i, strip) {
+        word[slot_of(strip, i)] = x[i];
+        difference |= x[i] ^ y[i];
+    }
+    FOR_STRIP (i, strip)
+        copy[i] = word[slot_of(strip, i)];
+    if (difference)
+        raise_to(differ, 1);
 }
 
-/* The row's entry in that column, or -1. */
-KERNEL int64_t entry_in(const int64_t *start, const int32_t *column, int64_t row, int32_t wanted)
+/* The entry in that column of the same row of another pattern, or -1. */
+KERNEL int64_t counterpart(entry_work entry, int32_t wanted, const int64_t *start,
+                           const int32_t *column)
 {
-    const int64_t found = entry_from(start, column, row, wanted);
-    return found < start[row + 1] && column[found] == wanted ? found : -1;
+    const int64_t guess = start[entry.row] + (entry.index - entry.row_begin);
+    return entry_near(start, column, entry.row, wanted, guess);
 }
 
 KERNEL void mark_new_columns(entry_work of_y, const int32_t *restrict y_column,
                              const int64_t *restrict x_start, const int32_t *restrict x_column,
                              int64_t *restrict is_new)
 {
-    is_new[of_y.index] = entry_in(x_start, x_column, of_y.row, y_column[of_y.index]) < 0;
+    is_new[of_y.index] = counterpart(of_y, y_column[of_y.index], x_start, x_column) < 0;
 }
 
 KERNEL void start_united_rows(item_work row, const int64_t *x_start, const int64_t *y_start,
@@ -53,9 +57,9 @@ KERNEL void place_new_columns(entry_work of_y, const int32_t *restrict y_column,
 }
 
 KERNEL scalar term_at(wf_number factor, const int64_t *start, const int32_t *column,
-                      const scalar *value, int64_t row, int32_t wanted)
+                      const scalar *value, entry_work entry, int32_t wanted)
 {
-    const int64_t found = start ? entry_in(start, column, row, wanted) : -1;
+    const int64_t found = start ? counterpart(entry, wanted, start, column) : -1;
     return found < 0 ? (scalar)0 : (scalar)from_number(factor) * value[found];
 }
 
@@ -66,7 +70,7 @@ KERNEL void add_matrix_terms(entry_work entry, const int32_t *restrict column, w
                              const scalar *y_value, scalar *restrict value)
 {
     const int32_t wanted = column[entry.index];
-    const scalar first = x_start ? term_at(alpha, x_start, x_column, x_value, entry.row, wanted)
-                                 : value[entry.index];
-    value[entry.index] = first + term_at(beta, y_start, y_column, y_value, entry.row, wanted);
+    const scalar first =
+        x_start ? term_at(alpha, x_start, x_column, x_value, entry, wanted) : value[entry.index];
+    value[entry.index] = first + term_at(beta, y_start, y_column, y_value, entry, wanted);
 }
