@@ -48,13 +48,10 @@ static const void *advance(const void *array, int64_t bytes)
     return array ? (const char *)array + bytes : NULL;
 }
 
-static void assemble_csr(weft_matrix *matrix, const weft_arrays *csr)
+/* Gives each lane the rows that the matrix's layout says. */
+static void deal_rows(weft_matrix *matrix, const weft_arrays *csr)
 {
     weft_context *context = matrix->context;
-    balance_rows(context, csr, &matrix->rows);
-    if (matrix->rows.size == matrix->cols.size)
-        matrix->cols = matrix->rows;
-
     weft_arrays piece[WF_MAX_LANES];
     wf_extent origin = {{0}};
     int64_t begin = 0;
@@ -75,6 +72,29 @@ static void assemble_csr(weft_matrix *matrix, const weft_arrays *csr)
     wf_given given = wf_given_borrow(context, piece, true);
     given.origin = origin;
     wf_assemble_rows(matrix, &given);
+}
+
+static void assemble_csr(weft_matrix *matrix, const weft_arrays *csr)
+{
+    balance_rows(matrix->context, csr, &matrix->rows);
+    if (matrix->rows.size == matrix->cols.size)
+        matrix->cols = matrix->rows;
+    deal_rows(matrix, csr);
+}
+
+weft_matrix *wf_matrix_from_rows(weft_context *context, weft_type type, const wf_layout *lanes,
+                                 const int64_t *start, const int64_t *column, const void *value)
+{
+    weft_matrix *matrix = wf_matrix_create_split(context, type, lanes, lanes);
+    if (matrix)
+        deal_rows(matrix, &(weft_arrays){.rows = lanes->local,
+                                         .entries = start[lanes->local],
+                                         .row = start,
+                                         .column = column,
+                                         .value = value,
+                                         .type = type,
+                                         .index_type = WEFT_INT64});
+    return matrix;
 }
 
 /* The first lane sorts the entries into CSR, since rows cannot be dealt before they are counted. */

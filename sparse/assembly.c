@@ -4,9 +4,7 @@
 
 void wf_given_destroy(wf_given *given)
 {
-    wf_array_destroy(given->row);
-    wf_array_destroy(given->column);
-    wf_array_destroy(given->value);
+    WF_DESTROY(given->row, given->column, given->value);
 }
 
 wf_given wf_given_borrow(weft_context *context, const weft_arrays *piece, bool is_csr)
@@ -74,6 +72,16 @@ bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_
         entries += given->entries.of[lane];
     }
     return true;
+}
+
+double wf_largest_reported(weft_context *context, const wf_import_report *report)
+{
+    uint64_t bits = 0;
+    for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++)
+        bits = report[lane].largest_value > bits ? report[lane].largest_value : bits;
+    double largest;
+    memcpy(&largest, &bits, sizeof largest);
+    return wf_ranks_largest(context, largest);
 }
 
 wf_given wf_sort_entries(weft_matrix *matrix, const wf_given *given, wf_pairs *pairs)
@@ -170,8 +178,7 @@ static bool import_rows(weft_matrix *matrix, const wf_given *given, wf_import_re
 static void sort_rows(weft_matrix *matrix, wf_given *given)
 {
     weft_context *context = matrix->context;
-    wf_array_destroy(matrix->column);
-    wf_array_destroy(matrix->value);
+    WF_DESTROY(matrix->column, matrix->value);
     wf_pairs pairs = wf_pairs_create(context, &given->entries);
     WF_RECORD(context->now, key_csr, WF_INDEX, &given->entries, WF_ROWS_OF(matrix),
               .form = given->form, .given_column = given->column,
@@ -239,16 +246,12 @@ void wf_assemble_rows(weft_matrix *matrix, wf_given *given)
     }
 
     wf_extent ghost_entries = {{0}};
-    uint64_t largest = 0;
     for (int lane = 0; is_valid && lane < context->lanes; lane++) {
         ghost_entries.of[lane] = (int64_t)report[lane].ghost_entries;
-        if (report[lane].largest_value > largest)
-            largest = report[lane].largest_value;
         if ((int64_t)report[lane].longest_row > matrix->longest_row)
             matrix->longest_row = (int64_t)report[lane].longest_row;
     }
-    largest = (uint64_t)wf_ranks_max(context, (int64_t)largest);
-    memcpy(&matrix->largest_value, &largest, sizeof largest);
+    matrix->largest_value = wf_largest_reported(context, report);
     complete_pattern(matrix, given, &ghost_entries);
     wf_given_destroy(given);
     wf_wait(context);

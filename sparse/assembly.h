@@ -39,6 +39,14 @@ wf_given wf_sort_entries(weft_matrix *matrix, const wf_given *given, wf_pairs *p
 bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_array *on_lanes,
                      wf_import_report *report);
 
+/* Collective. The largest value in the reports that were read. */
+double wf_largest_reported(weft_context *context, const wf_import_report *report);
+
 /* Splits the caller's arrays over the lanes and assembles them. The arrays must be valid. Their
  * order is not kept. */
 weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arrays, bool is_csr);
+
+/* Collective. A square matrix on `lanes`, from this rank's rows on the host, with global columns.
+ */
+weft_matrix *wf_matrix_from_rows(weft_context *context, weft_type type, const wf_layout *lanes,
+                                 const int64_t *start, const int64_t *column, const void *value);

@@ -78,6 +78,5 @@ void wf_entry_order_destroy(wf_entry_order *order)
 {
     free(order->route.place);
     free(order->route.count_to);
-    wf_array_destroy(order->origin);
-    wf_array_destroy(order->run);
+    WF_DESTROY(order->origin, order->run);
 }

@@ -23,8 +23,5 @@ wf_ghost_rows wf_ghost_rows_fetch(const wf_halo *halo, const wf_node_rows *own,
                                   const wf_layout *cols, const wf_array *ghost);
 void wf_ghost_rows_destroy(wf_ghost_rows *rows);
 
-/* The first operands of a kernel that visits each entry of some wf_node_rows, and those that name a
- * lane's columns. */
+/* The first operands of a kernel that visits each entry of some wf_node_rows. */
 #define WF_ENTRIES_OF(some) .rows = &(some)->rows, .start = (some)->start
-#define WF_COLUMNS(layout, ghost_)                                                                 \
-    .first_own = &(layout)->first, .own = &(layout)->count, .ghost = (ghost_)

@@ -165,8 +165,7 @@ wf_halo_buffers wf_halo_buffers_create(const wf_halo *halo, int64_t size)
 void wf_halo_buffers_destroy(wf_halo_buffers *buffers)
 {
     wf_exchange_destroy(buffers->exchange);
-    wf_array_destroy(buffers->sent);
-    wf_array_destroy(buffers->ghost);
+    WF_DESTROY(buffers->sent, buffers->ghost);
 }
 
 void wf_halo_pack(wf_graph *graph, const wf_halo_buffers *buffers, const wf_array *x)

@@ -107,13 +107,9 @@ void weft_matrix_destroy(weft_matrix *matrix)
         matrix->derivation->destroy(matrix->derivation->self);
     free(matrix->derivation);
     wf_storage_destroy(matrix->storage);
-    wf_array_destroy(matrix->start);
-    wf_array_destroy(matrix->column);
-    wf_array_destroy(matrix->value);
-    wf_array_destroy(matrix->ghost);
+    WF_DESTROY(matrix->start, matrix->column, matrix->value, matrix->ghost, matrix->staging,
+               matrix->report);
     wf_entry_order_destroy(&matrix->order);
-    wf_array_destroy(matrix->staging);
-    wf_array_destroy(matrix->report);
     wf_leave(matrix->context);
     weft_context_destroy(matrix->context);
     free(matrix);
@@ -184,26 +180,29 @@ weft_status weft_matrix_get_info(weft_matrix *matrix, weft_matrix_info *info)
     return wf_finish_together(context);
 }
 
+void wf_matrix_read_starts(const weft_matrix *matrix, int64_t *start)
+{
+    if (!wf_array_read_all(matrix->context, matrix->start, &matrix->rows.count, start))
+        return;
+    int64_t before = 0;
+    FOR_LANES (lane, matrix->context) {
+        for (int64_t i = 0; i < matrix->rows.count.of[lane]; i++)
+            *start++ += before;
+        before += matrix->entries.of[lane];
+    }
+    *start = before;
+}
+
 static void export_csr(const weft_matrix *matrix, int64_t *row_start, int64_t *column, void *value)
 {
     weft_context *context = matrix->context;
     wf_array *global = wf_array_create(context, &matrix->entries, sizeof(int64_t));
-    WF_RECORD(context->now, export_columns, WF_INDEX, &matrix->entries, .column = matrix->column,
-              .first_own = &matrix->cols.first, .own = &matrix->cols.count, .ghost = matrix->ghost,
+    WF_RECORD(context->now, export_columns, WF_INDEX, &matrix->entries, WF_COLUMNS_OF(matrix),
               .global = global);
     wf_array_read_all(context, global, &matrix->entries, column);
     wf_array_destroy(global);
     wf_array_read_all(context, matrix->value, &matrix->entries, value);
-    if (!wf_array_read_all(context, matrix->start, &matrix->rows.count, row_start))
-        return;
-
-    int64_t before = 0;
-    FOR_LANES (lane, context) {
-        for (int64_t i = 0; i < matrix->rows.count.of[lane]; i++)
-            *row_start++ += before;
-        before += matrix->entries.of[lane];
-    }
-    *row_start = before;
+    wf_matrix_read_starts(matrix, row_start);
 }
 
 weft_status weft_matrix_get_csr(weft_matrix *matrix, int64_t *row_start, int64_t *column,

@@ -38,11 +38,6 @@ struct weft_matrix {
 /* Collective. A matrix with `rows` on this rank, and no entries yet. NULL if the sizes or the type
  * are invalid. */
 weft_matrix *wf_matrix_create(weft_context *context, weft_type type, int64_t rows, int64_t cols);
-weft_matrix *wf_matrix_retain(weft_matrix *matrix);
-
-/* Collective. What `table`, on the host with a value for each of this rank's rows, has for a global
- * row; the row itself if there is no table. */
-int64_t wf_look_up_row(const weft_matrix *matrix, const int64_t *table, int64_t row);
 
 /* The same with these splits, which must be alike if their sizes are. */
 weft_matrix *wf_matrix_create_split(weft_context *context, weft_type type, const wf_layout *rows,
@@ -50,6 +45,8 @@ weft_matrix *wf_matrix_create_split(weft_context *context, weft_type type, const
 
 /* A matrix with room for values on the pattern of `a`, which it shares and must not outlive. */
 weft_matrix *wf_matrix_create_sharing(const weft_matrix *a);
+
+weft_matrix *wf_matrix_retain(weft_matrix *matrix);
 
 /* Returns `made`, or destroys it and returns NULL if its context has failed. */
 weft_matrix *wf_matrix_unless_failed(weft_matrix *made);
@@ -69,10 +66,18 @@ void wf_matrix_measure(weft_matrix *matrix);
 /* The matrix's `report`, a wf_import_report on each lane, cleared for a pass over new values. */
 wf_array *wf_matrix_begin_report(weft_matrix *matrix);
 
+/* Collective. What `table`, on the host with a value for each of this rank's rows, has for a global
+ * row; the row itself if there is no table. */
+int64_t wf_look_up_row(const weft_matrix *matrix, const int64_t *table, int64_t row);
+
+/* This rank's row starts, counted through all its lanes, and their end. */
+void wf_matrix_read_starts(const weft_matrix *matrix, int64_t *start);
+
 /* The first operands of a kernel that visits each entry. */
 #define WF_ROWS_OF(matrix) .rows = &(matrix)->rows.count, .start = (matrix)->start
 
-/* The operands that turn its columns into global ones. */
+/* The operands that turn a lane's columns, or the matrix's, into global ones. */
+#define WF_COLUMNS(layout, ghost_)                                                                 \
+    .first_own = &(layout)->first, .own = &(layout)->count, .ghost = (ghost_)
 #define WF_COLUMNS_OF(matrix)                                                                      \
-    .column = (matrix)->column, .first_own = &(matrix)->cols.first, .own = &(matrix)->cols.count,  \
-    .ghost = (matrix)->ghost
+    .column = (matrix)->column, WF_COLUMNS(&(matrix)->cols, (matrix)->ghost)

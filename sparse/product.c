@@ -48,9 +48,7 @@ wf_operator wf_operator_narrow(const wf_operator *exact, double factor)
 void wf_operator_destroy(wf_operator *a)
 {
     wf_halo_buffers_destroy(&a->halo);
-    wf_array_destroy(a->main);
-    wf_array_destroy(a->remainder);
-    wf_array_destroy(a->segment_sum);
+    WF_DESTROY(a->main, a->remainder, a->segment_sum);
 }
 
 /* The main part needs no ghosts, and runs while they travel. */

@@ -5,7 +5,6 @@
 #include "routing.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 wf_array *wf_matrix_begin_report(weft_matrix *matrix)
 {
@@ -26,14 +25,11 @@ static bool admit(weft_matrix *matrix, const wf_entry_order *order, const wf_arr
               .given = given, .report = wf_matrix_begin_report(matrix));
 
     wf_import_report report[WF_MAX_LANES];
-    uint64_t largest = 0;
-    if (wf_read_reports(matrix, &(wf_given){.rows = matrix->rows.count}, matrix->report, report))
-        FOR_LANES (lane, context)
-            largest = report[lane].largest_value > largest ? report[lane].largest_value : largest;
-    largest = (uint64_t)wf_ranks_max(context, (int64_t)largest);
+    wf_read_reports(matrix, &(wf_given){.rows = matrix->rows.count}, matrix->report, report);
+    const double largest = wf_largest_reported(context, report);
     if (wf_failed(context))
         return false;
-    memcpy(&matrix->largest_value, &largest, sizeof largest);
+    matrix->largest_value = largest;
     matrix->is_unmeasured = false;
     return true;
 }

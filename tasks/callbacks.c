@@ -1,6 +1,5 @@
 /* Loops with callbacks. These cut the body into segments, and the executor gets one at a time, so
  * that a callback finds the workers free and nothing in flight. */
-#include "crew.h"
 #include "node.h"
 #include "ranks.h"
 
@@ -25,17 +24,6 @@ void wf_graph_call_back(wf_graph *graph, void (*run)(void *argument), void *argu
     graph->has_callbacks = true;
 }
 
-static void submit_segment(weft_context *context, wf_operation *first)
-{
-    for (wf_operation *operation = first; wf_is_in_segment(operation); operation = operation->next)
-        if (operation->kind == WF_HOST_STEP) {
-            wf_crew_wait(context);
-            wf_host_step_run(context, operation->step);
-        } else {
-            wf_dataflow_submit(operation);
-        }
-}
-
 /* Waits for the lanes. */
 static bool goes_on(const wf_graph *graph)
 {
@@ -53,7 +41,7 @@ void wf_callbacks_repeat(wf_graph *graph)
             continue;
         }
         if (graph->executor == WF_DATAFLOW)
-            submit_segment(graph->context, at);
+            wf_dataflow_submit_segment(graph->context, at);
         else
             wf_stepping_run(graph, at, 1);
         while (wf_is_in_segment(at))

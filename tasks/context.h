@@ -39,6 +39,7 @@ struct weft_context {
     weft_context *root, *next_sibling; /* a root is its own, and heads the list */
     int64_t number;                    /* 0 for a root, then in the order of creation */
     struct wf_queue *queue;
+    struct wf_workspace *workspace; /* of the dense calls, while any operand holds it */
     int64_t large_allocations;
     _Atomic int references;
     int depth;

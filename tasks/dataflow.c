@@ -91,19 +91,23 @@ void wf_dataflow_submit(wf_operation *operation)
         submit_node(operation, lane);
 }
 
+void wf_dataflow_submit_segment(weft_context *context, wf_operation *first)
+{
+    for (wf_operation *operation = first; wf_is_in_segment(operation); operation = operation->next)
+        if (operation->kind == WF_HOST_STEP) {
+            wf_crew_wait(context);
+            wf_host_step_run(context, operation->step);
+        } else {
+            wf_dataflow_submit(operation);
+        }
+}
+
 /* A rank that fails still takes the host steps of the pass, which the others wait in. */
 void wf_dataflow_repeat(wf_graph *graph)
 {
     weft_context *context = graph->context;
     for (int stop = 0; !stop && wf_agree(context);) {
-        for (wf_operation *operation = graph->first; operation; operation = operation->next) {
-            if (operation->kind == WF_HOST_STEP) {
-                wf_crew_wait(context);
-                wf_host_step_run(context, operation->step);
-            } else {
-                wf_dataflow_submit(operation);
-            }
-        }
+        wf_dataflow_submit_segment(context, graph->first);
         wf_array_peek(context, graph->guard, sizeof stop, &stop);
     }
 }

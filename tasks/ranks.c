@@ -80,6 +80,22 @@ bool wf_ranks_same(weft_context *context, int64_t value)
     return most == least;
 }
 
+int64_t wf_ranks_first(weft_context *context, int64_t index)
+{
+    const int64_t first = reduce(context, index < 0 ? INT64_MAX : index, MPI_MIN);
+    return first == INT64_MAX ? -1 : first;
+}
+
+/* The bits of doubles without a sign are ordered as their values are. */
+double wf_ranks_largest(weft_context *context, double magnitude)
+{
+    int64_t bits;
+    memcpy(&bits, &magnitude, sizeof bits);
+    bits = wf_ranks_max(context, bits);
+    memcpy(&magnitude, &bits, sizeof bits);
+    return magnitude;
+}
+
 int64_t wf_ranks_sum_before(weft_context *context, int64_t value)
 {
     int64_t before = 0;

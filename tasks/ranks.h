@@ -22,6 +22,12 @@ int64_t wf_ranks_max(weft_context *context, int64_t value);
 int64_t wf_ranks_sum_before(weft_context *context, int64_t value);
 bool wf_ranks_same(weft_context *context, int64_t value);
 
+/* The least of the ranks' indices, where -1 stands for none. */
+int64_t wf_ranks_first(weft_context *context, int64_t index);
+
+/* The largest of the ranks' magnitudes, which have no sign. */
+double wf_ranks_largest(weft_context *context, double magnitude);
+
 /* Sends `count_to[r]` records of `size` bytes to each rank r; `records` holds them in rank order.
  * Returns those received, in rank order and for free(), with their number in `received`;
  * or NULL. */

@@ -1,6 +1,8 @@
 /* The diagonal preconditioners: M = diag(A), and none. */
 #include "preconditioner.h"
 
+#include "findings.h"
+
 #include <string.h>
 
 typedef struct {
@@ -29,23 +31,20 @@ static bool refresh(wf_preconditioner *pc)
     wf_array_clear(context, self->report);
     WF_RECORD(context->now, invert_diagonal, wf_mixed_variant(matrix->type, pc->type), &rows->count,
               .start = matrix->start, .column = matrix->column, .value = matrix->value,
-              .first_own = &rows->first, .own = &rows->count, .ghost = matrix->ghost,
-              .factor = pc->factor, .inverse = self->inverse, .report = self->report);
+              WF_COLUMNS(rows, matrix->ghost), .factor = pc->factor, .inverse = self->inverse,
+              .report = self->report);
     wf_diagonal_report report[WF_MAX_LANES] = {{0}};
     wf_array_read_each(context, self->report, NULL, report);
 
-    /* Of the rows with a zero, the first is the one furthest from the end. */
-    int64_t rows_from_zero = 0;
+    wf_first zero[WF_MAX_LANES] = {0};
     FOR_LANES (lane, context)
-        if (report[lane].zero && !rows_from_zero)
-            rows_from_zero =
-                rows->size - rows->first.of[lane] - wf_first_position(report[lane].zero);
-    rows_from_zero = wf_ranks_max(context, rows_from_zero);
-    pc->bad_row = rows->size - rows_from_zero;
-    if (rows_from_zero && strcmp(self->choice, "jacobi") == 0)
+        zero[lane] = report[lane].zero;
+    pc->bad_row = wf_ranks_first(context, wf_first_row(context, zero, rows));
+    const bool has_zero = pc->bad_row >= 0;
+    if (has_zero && strcmp(self->choice, "jacobi") == 0)
         return false;
 
-    const wf_array *diagonal = rows_from_zero ? NULL : self->inverse;
+    const wf_array *diagonal = has_zero ? NULL : self->inverse;
     const bool stays_uniform = !diagonal || (pc->is_uniform && is_uniform(context, report));
     pc->layout_version += diagonal != pc->diagonal || stays_uniform != pc->is_uniform;
     pc->name = diagonal ? "jacobi" : "none";

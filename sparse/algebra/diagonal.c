@@ -1,6 +1,7 @@
 #include "diagonal.h"
 
 #include "derivation.h"
+#include "findings.h"
 #include "kept_vector.h"
 #include "single_entries.h"
 #include "step.h"
@@ -131,7 +132,7 @@ static void refuse_zeros(weft_vector *x)
     WF_RECORD(context->direct, clear, WF_INDEX, &one, .words = x->noted);
     WF_RECORD(context->direct, invert_elements, wf_variant_of(x->type), &x->layout.count,
               .x = x->values, .zero = x->noted);
-    const long long row = wf_first_noted_row(context, x->noted, &x->layout);
+    const long long row = wf_read_first_row(context, x->noted, &x->layout) + 1;
     if (row)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "weft_vector_invert: row %lld of x is zero",
                 row);

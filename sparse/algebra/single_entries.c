@@ -1,6 +1,7 @@
 #include "single_entries.h"
 
 #include "assembly.h"
+#include "findings.h"
 
 wf_extent wf_diagonal_length(const weft_matrix *matrix)
 {
@@ -11,16 +12,6 @@ wf_extent wf_diagonal_length(const weft_matrix *matrix)
             length.of[lane] = left > 0 ? left : 0;
     }
     return length;
-}
-
-long long wf_first_noted_row(weft_context *context, const wf_array *noted, const wf_layout *rows)
-{
-    wf_first of_lane[WF_MAX_LANES] = {0};
-    wf_array_read_each(context, noted, NULL, of_lane);
-    FOR_LANES (lane, context)
-        if (of_lane[lane])
-            return rows->first.of[lane] + wf_first_position(of_lane[lane]) + 1;
-    return 0;
 }
 
 void wf_assemble_single_entries(weft_matrix *matrix, wf_index_form form, const wf_array *given,
@@ -37,7 +28,7 @@ void wf_assemble_single_entries(weft_matrix *matrix, wf_index_form form, const w
     WF_RECORD(context->now, lay_out_single_entries, WF_INDEX, &starts,
               .first_row = &matrix->rows.first, .entries = &entries, .form = form, .given = given,
               .cols = matrix->cols.size, .start = start, .global = global, .bad_row = noted);
-    const long long bad = wf_first_noted_row(context, noted, &matrix->rows);
+    const long long bad = wf_read_first_row(context, noted, &matrix->rows) + 1;
     if (bad)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "index %lld of %s is not from %d to %lld",
                 bad, name, form.base, (long long)matrix->cols.size - 1 + form.base);

@@ -10,6 +10,3 @@ wf_extent wf_diagonal_length(const weft_matrix *matrix);
  * or, with none given, on the diagonal. A failure calls the columns by their `name`. */
 void wf_assemble_single_entries(weft_matrix *matrix, wf_index_form form, const wf_array *given,
                                 const char *name);
-
-/* The first global row that the lanes have noted in a wf_first each, counted from 1; or 0. */
-long long wf_first_noted_row(weft_context *context, const wf_array *noted, const wf_layout *rows);

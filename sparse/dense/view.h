@@ -33,6 +33,8 @@ static inline bool wf_views_vector(const wf_store *store)
     return store->vector != &store->own;
 }
 
+/* `array` is valid, with its defaults filled in. Without values, the store has zeros of its own. */
+wf_store *wf_store_create(weft_context *context, const weft_dense_array *array);
 void wf_store_release(wf_store *store);
 
 /* Moves the store's rows to these lanes, if they are free to move. */
@@ -43,6 +45,10 @@ wf_split wf_split_of(const weft_context *context, const wf_layout *layout);
 /* The view, given where its store's values are and how they are split. */
 wf_panel wf_panel_of(const weft_context *context, const weft_dense *view, wf_array *values,
                      const wf_layout *layout);
+
+/* In elements: from the store's first to the view's first, and from that to just past its last. */
+int64_t wf_dense_offset(const weft_dense *view);
+int64_t wf_dense_span(const weft_dense *view);
 
 /* Copies a mirrored view, from its first element to its last, to its lane or back. */
 void wf_mirror_copy(const weft_dense *view, bool back);

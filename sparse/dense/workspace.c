@@ -2,11 +2,7 @@
 
 #include "scalar_type.h"
 
-#include <pthread.h>
 #include <stdlib.h>
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static wf_workspace *shared; /* of all contexts */
 
 wf_workspace *wf_workspace_create(weft_context *context)
 {
@@ -18,35 +14,19 @@ wf_workspace *wf_workspace_create(weft_context *context)
 
 wf_workspace *wf_workspace_of(weft_context *context)
 {
-    pthread_mutex_lock(&lock);
-    wf_workspace **link = &shared;
-    while (*link && (*link)->context != context)
-        link = &(*link)->next;
-    if (*link)
-        (*link)->references++;
+    if (context->workspace)
+        context->workspace->references++;
     else
-        *link = wf_workspace_create(context);
-    wf_workspace *found = *link;
-    pthread_mutex_unlock(&lock);
-    return found;
-}
-
-static void unlist(const wf_workspace *workspace)
-{
-    pthread_mutex_lock(&lock);
-    wf_workspace **link = &shared;
-    while (*link && *link != workspace)
-        link = &(*link)->next;
-    if (*link)
-        *link = workspace->next;
-    pthread_mutex_unlock(&lock);
+        context->workspace = wf_workspace_create(context);
+    return context->workspace;
 }
 
 void wf_workspace_release(wf_workspace *workspace)
 {
     if (!workspace || --workspace->references > 0)
         return;
-    unlist(workspace);
+    if (workspace->context->workspace == workspace)
+        workspace->context->workspace = NULL;
     wf_enter(workspace->context);
     wf_blas_close(workspace->blas);
     for (int type = 0; type <= WEFT_COMPLEX_FLOAT; type++)

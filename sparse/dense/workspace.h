@@ -16,7 +16,6 @@ typedef struct {
 typedef struct wf_workspace {
     weft_context *context;
     int references;
-    struct wf_workspace *next;
     wf_scratch *slots[WEFT_COMPLEX_FLOAT + 1][WF_SCRATCH_SLOTS];
     wf_blas *blas; /* NULL until it is needed */
 } wf_workspace;

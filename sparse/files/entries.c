@@ -1,5 +1,6 @@
 #include "entries.h"
 
+#include "host_sort.h"
 #include "ranks.h"
 
 #include <stdlib.h>
@@ -24,12 +25,6 @@ static uint64_t pair_key(uint64_t row, uint64_t column)
     return row > column ? row << 32 | column << 1 : column << 32 | row << 1 | 1;
 }
 
-static int compare_keys(const void *left, const void *right)
-{
-    const uint64_t a = *(const uint64_t *)left, b = *(const uint64_t *)right;
-    return (a > b) - (a < b);
-}
-
 /* Brings an entry and its image to one rank. Returns that rank's keys, for free(). */
 static uint64_t *route_pair_keys(weft_context *context, const wf_entries *entries, int64_t rows,
                                  int64_t *count)
@@ -41,7 +36,7 @@ static uint64_t *route_pair_keys(weft_context *context, const wf_entries *entrie
             keys[k] = pair_key(entries->row[k], entries->column[k]);
             count_to[(int64_t)(keys[k] >> 32) * context->ranks / rows]++;
         }
-        qsort(keys, (size_t)entries->count, sizeof *keys, compare_keys);
+        wf_sort_keys(keys, entries->count);
     }
     uint64_t *received = wf_ranks_route(context, keys, count_to, sizeof *keys, count);
     free(count_to);
@@ -56,7 +51,7 @@ static bool check_no_pair_repeats(const wf_entries *entries, int64_t rows, const
     uint64_t *keys = route_pair_keys(input->context, entries, rows, &count);
     if (!keys)
         return false;
-    qsort(keys, (size_t)count, sizeof *keys, compare_keys);
+    wf_sort_keys(keys, count);
     bool distinct = true;
     for (int64_t k = 1; k < count && distinct; k++) {
         const int i = (int)(keys[k] >> 32) + 1, j = (int)((uint32_t)keys[k] >> 1) + 1;

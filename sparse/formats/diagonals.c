@@ -171,10 +171,7 @@ void wf_diagonals_unpack(const weft_matrix *matrix)
     wf_diagonals *diagonals = &storage->diagonals;
     if (!diagonals->is_broken)
         return;
-    wf_array_destroy(storage->exact.main);
-    wf_array_destroy(diagonals->diagonal);
-    wf_array_destroy(diagonals->mask);
-    wf_array_destroy(diagonals->is_broken);
+    WF_DESTROY(storage->exact.main, diagonals->diagonal, diagonals->mask, diagonals->is_broken);
     diagonals->diagonal = diagonals->mask = diagonals->is_broken = NULL;
     diagonals->stays_spread = true;
     wf_diagonals_build(matrix);

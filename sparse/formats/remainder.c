@@ -9,8 +9,7 @@ static void fill(const weft_matrix *matrix, const wf_array *left_start)
     weft_context *context = matrix->context;
     wf_storage *storage = matrix->storage;
     wf_remainder *remainder = &storage->remainder;
-    const wf_extent with_total = wf_plus(context, &matrix->rows.count, 1);
-    wf_array *row_rank = wf_array_zeros(context, &with_total, sizeof(int64_t));
+    wf_array *row_rank = wf_counts_create(context, &matrix->rows.count);
     WF_RECORD(context->now, mark_left_rows, WF_INDEX, &matrix->rows.count, .left_start = left_start,
               .mark = row_rank);
     remainder->rows = wf_scan(context, row_rank, &matrix->rows.count);
@@ -39,8 +38,7 @@ wf_array *wf_remainder_build(const weft_matrix *matrix)
 {
     weft_context *context = matrix->context;
     wf_storage *storage = matrix->storage;
-    const wf_extent with_total = wf_plus(context, &matrix->rows.count, 1);
-    wf_array *left = wf_array_zeros(context, &with_total, sizeof(int64_t));
+    wf_array *left = wf_counts_create(context, &matrix->rows.count);
     if (!storage->diagonals.survey && !matrix->ghost && matrix->longest_row <= storage->longest)
         return left;
 

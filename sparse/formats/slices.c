@@ -8,7 +8,7 @@ void wf_slices_build(const weft_matrix *matrix, const wf_array *left_start)
     wf_storage *storage = matrix->storage;
     wf_slices *slices = &storage->slices;
     slices->count = wf_blocks(context, &matrix->rows.count, WF_SLICE_ROWS);
-    const wf_extent *count = &slices->count, with_total = wf_plus(context, count, 1);
+    const wf_extent *count = &slices->count;
 
     wf_array *survey = wf_array_zeros(context, count, sizeof(wf_slice_survey));
     WF_RECORD(context->now, survey_slices, WF_INDEX, &matrix->entries, WF_ROWS_OF(matrix),
@@ -16,8 +16,8 @@ void wf_slices_build(const weft_matrix *matrix, const wf_array *left_start)
               .survey = survey);
 
     wf_array *rank = wf_array_create(context, count, WF_SLICE_ROWS);
-    wf_array *value_start = wf_array_zeros(context, &with_total, sizeof(int64_t));
-    wf_array *gap_start = wf_array_zeros(context, &with_total, sizeof(int64_t));
+    wf_array *value_start = wf_counts_create(context, count);
+    wf_array *gap_start = wf_counts_create(context, count);
     slices->slice = wf_array_create(context, count, sizeof(wf_slice));
     slices->ranking = wf_array_create(context, count, sizeof(wf_slice_ranking));
     WF_RECORD(context->now, rank_slices, WF_INDEX, count, WF_ROWS_OF(matrix),
@@ -36,10 +36,7 @@ void wf_slices_build(const weft_matrix *matrix, const wf_array *left_start)
               .own = &matrix->cols.count, .longest = storage->longest, .slice = slices->slice,
               .ranking = slices->ranking, .rank = rank, .gap = slices->gap,
               .value = storage->exact.main);
-    wf_array_destroy(survey);
-    wf_array_destroy(rank);
-    wf_array_destroy(value_start);
-    wf_array_destroy(gap_start);
+    WF_DESTROY(survey, rank, value_start, gap_start);
 }
 
 void wf_slices_refill(const weft_matrix *matrix)

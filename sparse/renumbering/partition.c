@@ -1,7 +1,7 @@
 #include "partition.h"
 
 #include "assembly.h"
-#include "keys.h"
+#include "host_sort.h"
 #include "partitioner.h"
 #include "parts.h"
 

@@ -2,7 +2,7 @@
  * 5, 1979). */
 #include "rcm.h"
 
-#include "keys.h"
+#include "host_sort.h"
 
 #include <stdlib.h>
 

@@ -2,19 +2,6 @@
 
 #include <stdlib.h>
 
-static void read_starts(const weft_matrix *matrix, int64_t *start)
-{
-    if (!wf_array_read_all(matrix->context, matrix->start, &matrix->rows.count, start))
-        return;
-    int64_t before = 0;
-    FOR_LANES (lane, matrix->context) {
-        for (int64_t i = 0; i < matrix->rows.count.of[lane]; i++)
-            *start++ += before;
-        before += matrix->entries.of[lane];
-    }
-    *start = before;
-}
-
 static void read_columns(const weft_matrix *matrix, int32_t *column)
 {
     weft_context *context = matrix->context;
@@ -43,7 +30,7 @@ wf_host_rows wf_host_rows_of(const weft_matrix *matrix)
                                .pattern = wf_pattern_create(count, entries.local, failure),
                                .origin = wf_allocate(failure, count, sizeof(wf_origin))};
     int64_t *start = rows.pattern.start;
-    read_starts(matrix, start);
+    wf_matrix_read_starts(matrix, start);
     read_columns(matrix, rows.pattern.column);
     for (int64_t i = 0; i < count && !wf_failed(context); i++)
         rows.origin[i] =

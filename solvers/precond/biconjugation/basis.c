@@ -1,5 +1,7 @@
 #include "basis.h"
 
+#include "host_sort.h"
+
 #include <float.h>
 
 enum {

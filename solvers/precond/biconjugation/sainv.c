@@ -2,16 +2,15 @@
  * are columns of the whole factors, so M is definite if A is, whatever the windows leave out. */
 #include "sainv.h"
 
+#include "../prepare/host_scalars.h"
 #include "../prepare/parts.h"
 #include "algebra/transpose.h"
 #include "assembly.h"
 #include "biconjugation.h"
-#include "host_scalars.h"
 #include "window.h"
 
 #include <float.h>
 #include <stdlib.h>
-#include <string.h>
 
 static const double default_drop = 0.05;
 
@@ -74,42 +73,13 @@ static bool append_part(const wf_preconditioner *pc, const wf_window *window,
     return true;
 }
 
-/* Collective. A matrix with the lanes of A. */
-static weft_matrix *assemble(const wf_preconditioner *pc, const factor_rows *rows)
-{
-    weft_context *context = pc->matrix->context;
-    const wf_layout *lanes = pc->rows;
-    weft_matrix *matrix = wf_matrix_create(context, pc->type, lanes->local, lanes->size);
-    if (!matrix)
-        return NULL;
-    matrix->rows = matrix->cols = *lanes;
-    weft_arrays piece[WF_MAX_LANES];
-    wf_extent origin = {{0}};
-    FOR_LANES (lane, context) {
-        const int64_t *start = rows->start + (lanes->first.of[lane] - lanes->first.of[0]);
-        origin.of[lane] = *start;
-        piece[lane] = (weft_arrays){.rows = lanes->count.of[lane],
-                                    .entries = start[lanes->count.of[lane]] - *start,
-                                    .row = start,
-                                    .column = rows->column + *start,
-                                    .value = (char *)rows->value + *start * wf_size_of(pc->type),
-                                    .type = pc->type,
-                                    .index_type = WEFT_INT64};
-    }
-    wf_given given = wf_given_borrow(context, piece, true);
-    given.origin = origin;
-    wf_assemble_rows(matrix, &given);
-    return matrix;
-}
-
 /* Collective. Given how many of its rows each rank has found good, notes the first that is not. */
 static bool are_all_good(wf_preconditioner *pc, int64_t good)
 {
     const wf_layout *rows = pc->rows;
-    const int64_t from_end = wf_ranks_max(
-        pc->matrix->context, good < rows->local ? rows->size - rows->first.of[0] - good : 0);
-    pc->bad_row = rows->size - from_end;
-    return from_end == 0 && !wf_failed(pc->matrix->context);
+    weft_context *context = pc->matrix->context;
+    pc->bad_row = wf_ranks_first(context, good < rows->local ? rows->first.of[0] + good : -1);
+    return pc->bad_row < 0 && !wf_failed(context);
 }
 
 /* Collective. NULL on failure, or if a row is bad. */
@@ -128,14 +98,17 @@ static weft_matrix *join_parts(wf_preconditioner *pc, const set_up *work, bool i
     for (int part = 0; part < work->parts.count && !failure->status; part++)
         if (!append_part(pc, &work->window[part], &work->found[part], &rows))
             break;
-    weft_matrix *joined = are_all_good(pc, rows.rows) ? assemble(pc, &rows) : NULL;
+    weft_matrix *joined = are_all_good(pc, rows.rows)
+                              ? wf_matrix_from_rows(pc->matrix->context, pc->type, pc->rows,
+                                                    rows.start, rows.column, rows.value)
+                              : NULL;
     free(rows.start);
     free(rows.column);
     free(rows.value);
     return joined;
 }
 
-/* Collective. The bits of doubles without a sign are ordered as their values are. */
+/* Collective. */
 static void describe(wf_preconditioner *pc, const set_up *work)
 {
     bool is_unsymmetric = false;
@@ -144,10 +117,7 @@ static void describe(wf_preconditioner *pc, const set_up *work)
         is_unsymmetric |= !work->found[part].is_hermitian;
         shift = fmax(shift, work->found[part].shift);
     }
-    int64_t bits;
-    memcpy(&bits, &shift, sizeof bits);
-    bits = wf_ranks_max(pc->matrix->context, bits);
-    memcpy(&pc->shift, &bits, sizeof bits);
+    pc->shift = wf_ranks_largest(pc->matrix->context, shift);
     pc->is_unsymmetric = wf_ranks_max(pc->matrix->context, is_unsymmetric);
 }
 

@@ -1,6 +1,7 @@
 #include "window.h"
 
-#include "host_scalars.h"
+#include "../prepare/host_scalars.h"
+#include "host_sort.h"
 
 #include <stdlib.h>
 
@@ -72,14 +73,11 @@ static void widen(const wf_known_rows *known, wf_window *window)
     if (failure->status)
         return;
     const int64_t listed = list_earlier(known, window, NULL);
-    int64_t *row = wf_allocate(failure, listed, sizeof *row), count = 0;
+    int64_t *row = wf_allocate(failure, listed, sizeof *row);
     if (!row)
         return;
     list_earlier(known, window, row);
-    wf_sort_indices(row, listed);
-    for (int64_t k = 0; k < listed; k++)
-        if (count == 0 || row[k] != row[count - 1])
-            row[count++] = row[k];
+    const int64_t count = wf_sort_distinct(row, listed);
     if (count > window->count && count > SMALL_OVERLAP) {
         free(row);
         return;

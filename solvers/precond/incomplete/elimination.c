@@ -51,17 +51,16 @@ static int64_t find_bad_row(const wf_factors *f)
     int lane = 0;
     while (lane < context->lanes && !bad[lane])
         lane++;
-    int64_t rows_from_bad = 0;
+    int64_t row = -1;
     if (lane < context->lanes) {
         int32_t node[WF_MAX_LANES] = {0};
         wf_extent position = {{0}};
         position.of[lane] = wf_first_position(bad[lane]) / block;
         wf_array_read_each(context, f->order.node, &position, node);
-        rows_from_bad = rows->size - rows->first.of[lane] - (int64_t)node[lane] * block -
-                        wf_first_position(bad[lane]) % block;
+        row = rows->first.of[lane] + (int64_t)node[lane] * block +
+              wf_first_position(bad[lane]) % block;
     }
-    rows_from_bad = wf_ranks_max(context, rows_from_bad);
-    return rows_from_bad ? rows->size - rows_from_bad : -1;
+    return wf_ranks_first(context, row);
 }
 
 int64_t wf_factors_eliminate(const wf_factors *f, double factor, wf_elimination how)

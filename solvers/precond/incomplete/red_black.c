@@ -23,8 +23,7 @@ typedef struct {
 } red_black;
 
 #define COLOURS_OF(pc, self, red_start_, black_start_)                                             \
-    WF_ROWS_OF((pc)->matrix),                                                                      \
-        .column = (pc)->matrix->column, WF_COLUMNS(&(pc)->matrix->cols, (pc)->matrix->ghost),      \
+    WF_ROWS_OF((pc)->matrix), WF_COLUMNS_OF((pc)->matrix),                                         \
         .place = (self)->place, .red_start = (red_start_), .black_start = (black_start_)
 
 /* Makes the starts and the columns of E and F. */
@@ -65,10 +64,10 @@ static bool split_values(const wf_preconditioner *pc, const wf_array *e_start, w
     weft_context *context = matrix->context;
     const wf_variant mixing = wf_mixed_variant(matrix->type, pc->type);
     WF_RECORD(context->now, invert_red, mixing, &matrix->rows.count, .start = matrix->start,
-              .column = matrix->column, .value = matrix->value,
-              WF_COLUMNS(&matrix->cols, matrix->ghost), .place = self->place, .factor = pc->factor,
-              .inverse = self->exact_inverse, .red_inverse = self->red_inverse,
-              .black_diagonal = self->diagonal, .findings = self->findings);
+              WF_COLUMNS_OF(matrix), .value = matrix->value, .place = self->place,
+              .factor = pc->factor, .inverse = self->exact_inverse,
+              .red_inverse = self->red_inverse, .black_diagonal = self->diagonal,
+              .findings = self->findings);
     WF_RECORD(context->now, split_values, mixing, &matrix->entries,
               COLOURS_OF(pc, self, e_start, f_start), .value = matrix->value,
               .inverse = self->exact_inverse, .factor = pc->factor, .red_value = e_value,
@@ -96,13 +95,11 @@ static bool invert_black(const wf_preconditioner *pc)
 static weft_matrix *assemble(const wf_preconditioner *pc, const wf_layout *rows,
                              const wf_layout *cols, wf_given *given)
 {
-    weft_matrix *part = wf_matrix_create(pc->matrix->context, pc->type, rows->local, cols->size);
+    weft_matrix *part = wf_matrix_create_split(pc->matrix->context, pc->type, rows, cols);
     if (!part) {
         wf_given_destroy(given);
         return NULL;
     }
-    part->rows = *rows;
-    part->cols = *cols;
     wf_assemble_rows(part, given);
     wf_exact_operator(part);
     return part;

@@ -1,5 +1,7 @@
 #include "local_systems.h"
 
+#include "findings.h"
+
 /* Enough to fill a GPU, unless the rows are so long that the scratch would crowd its memory. */
 enum { MOST_THREADS = 1 << 18, MOST_SCRATCH_BYTES = 1 << 27, NARROWEST_TEAM = 4 };
 
@@ -53,17 +55,14 @@ static wf_local_outcome read_outcome(const wf_local_systems *systems)
     const wf_layout *rows = &systems->matrix->rows;
     wf_inverse_report report[WF_MAX_LANES] = {{0}};
     wf_array_read_each(context, systems->report, NULL, report);
-    int64_t rows_from_bad = 0;
+    wf_first bad[WF_MAX_LANES] = {0};
     bool has_positive = false;
     FOR_LANES (lane, context) {
         has_positive |= report[lane].has_positive != 0;
-        if (report[lane].bad_row && !rows_from_bad)
-            rows_from_bad =
-                rows->size - rows->first.of[lane] - wf_first_position(report[lane].bad_row);
+        bad[lane] = report[lane].bad_row;
     }
-    rows_from_bad = wf_ranks_max(context, rows_from_bad);
-    return (wf_local_outcome){rows_from_bad ? rows->size - rows_from_bad : -1,
-                              !wf_ranks_max(context, has_positive)};
+    const int64_t bad_row = wf_ranks_first(context, wf_first_row(context, bad, rows));
+    return (wf_local_outcome){bad_row, !wf_ranks_max(context, has_positive)};
 }
 
 wf_local_outcome wf_local_systems_solve(const wf_local_systems *systems, double factor)

@@ -1,5 +1,7 @@
 #include "blocks.h"
 
+#include "findings.h"
+
 wf_block_inverses wf_block_inverses_create(const weft_matrix *matrix, weft_type type, int size)
 {
     weft_context *context = matrix->context;
@@ -23,18 +25,9 @@ int64_t wf_invert_blocks(const wf_block_inverses *blocks, double factor)
     wf_array_clear(context, blocks->bad);
     WF_RECORD(context->now, invert_blocks, wf_mixed_variant(matrix->type, blocks->type), &nodes,
               .block = blocks->size, .start = matrix->start, .column = matrix->column,
-              .value = matrix->value, .first_own = &rows->first, .own = &rows->count,
-              .ghost = matrix->ghost, .factor = factor, .inverse = blocks->inverse,
-              .bad = blocks->bad);
-    wf_first bad[WF_MAX_LANES] = {0};
-    wf_array_read_each(context, blocks->bad, NULL, bad);
-
-    int64_t from_end = 0;
-    FOR_LANES (lane, context)
-        if (bad[lane] && !from_end)
-            from_end = rows->size - rows->first.of[lane] - wf_first_position(bad[lane]);
-    from_end = wf_ranks_max(context, from_end);
-    return from_end ? rows->size - from_end : -1;
+              .value = matrix->value, WF_COLUMNS(rows, matrix->ghost), .factor = factor,
+              .inverse = blocks->inverse, .bad = blocks->bad);
+    return wf_ranks_first(context, wf_read_first_row(context, blocks->bad, rows));
 }
 
 void wf_apply_blocks(wf_graph *graph, const wf_block_inverses *blocks, double factor,

@@ -1,6 +1,6 @@
 #include "draft.h"
 
-#include "scalar_type.h"
+#include "host_scalars.h"
 
 #include <stdlib.h>
 
@@ -43,15 +43,6 @@ void wf_draft_destroy(wf_draft *draft)
     wf_scaling_destroy(&draft->scaling);
 }
 
-static double complex value_at(const wf_draft *draft, int64_t k)
-{
-    if (wf_is_single(draft->type))
-        return wf_is_complex(draft->type) ? ((const float complex *)draft->value)[k]
-                                          : ((const float *)draft->value)[k];
-    return wf_is_complex(draft->type) ? ((const double complex *)draft->value)[k]
-                                      : ((const double *)draft->value)[k];
-}
-
 static int64_t entries_of(const wf_draft *draft, int64_t first, int64_t count)
 {
     int64_t entries = 0;
@@ -70,7 +61,7 @@ wf_rows wf_draft_block(const wf_draft *draft, int64_t first, int64_t count)
             const int64_t j = draft->column[k] - draft->first - first;
             if (j < 0 || j >= count)
                 continue;
-            double complex value = value_at(draft, k);
+            double complex value = wf_host_scalar(draft->type, draft->value, k);
             if (scaling->row)
                 value = scaling->row[row] * value * scaling->column[draft->column_at[first + j]];
             block.column[next] = (int32_t)j;

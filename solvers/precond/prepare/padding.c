@@ -1,6 +1,7 @@
 #include "padding.h"
 
 #include "fill.h"
+#include "host_sort.h"
 #include "parts.h"
 
 #include <stdlib.h>
@@ -105,12 +106,7 @@ static void list_blocks(const padding *p, int part, int64_t row, block_list *lis
             list_block_of(list, draft->column[k]);
     list_fill(p, part, &p->fill[part].upper, row, list);
 
-    wf_sort_indices(list->column, list->count);
-    int64_t distinct = 0;
-    for (int64_t k = 0; k < list->count; k++)
-        if (distinct == 0 || list->column[k] != list->column[distinct - 1])
-            list->column[distinct++] = list->column[k];
-    list->count = distinct;
+    list->count = wf_sort_distinct(list->column, list->count);
 }
 
 static void visit_rows(const padding *p, int part,

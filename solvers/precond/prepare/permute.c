@@ -55,8 +55,7 @@ static double *foreign_places(const wf_draft *draft, const wf_layout *layout, co
     double *found = wf_allocate(draft->failure, count.of[0], sizeof *found);
     wf_record_shuffle(context->now, shuffle, from, to);
     wf_array_read_all(context, to, &count, found);
-    wf_array_destroy(from);
-    wf_array_destroy(to);
+    WF_DESTROY(from, to);
     wf_shuffle_destroy(shuffle);
     return found;
 }

@@ -25,27 +25,10 @@ static weft_matrix *assemble(const weft_matrix *a, const wf_layout *lanes,
                              const wf_padded_rows *rows)
 {
     weft_context *context = a->context;
-    weft_matrix *b = wf_matrix_create(context, a->type, lanes->local, lanes->size);
-    if (!b)
+    if (!wf_agree(context))
         return NULL;
-    b->rows = b->cols = *lanes;
     void *zeros = wf_allocate(&context->failure, rows->start[lanes->local], wf_size_of(a->type));
-    weft_arrays piece[WF_MAX_LANES];
-    wf_extent origin = {{0}};
-    FOR_LANES (lane, context) {
-        const int64_t *start = rows->start + (lanes->first.of[lane] - lanes->first.of[0]);
-        origin.of[lane] = *start;
-        piece[lane] = (weft_arrays){.rows = lanes->count.of[lane],
-                                    .entries = start[lanes->count.of[lane]] - *start,
-                                    .row = start,
-                                    .column = rows->column + *start,
-                                    .value = zeros,
-                                    .type = a->type,
-                                    .index_type = WEFT_INT64};
-    }
-    wf_given given = wf_given_borrow(context, piece, true);
-    given.origin = origin;
-    wf_assemble_rows(b, &given);
+    weft_matrix *b = wf_matrix_from_rows(context, a->type, lanes, rows->start, rows->column, zeros);
     free(zeros);
     return b;
 }

@@ -61,19 +61,3 @@ wf_rows wf_rows_transposed(const wf_rows *a, wf_failure *failure)
         }
     return t;
 }
-
-/* Shell's sort with Knuth's gaps: on rows, which are short, it is several times qsort's speed. */
-void wf_sort_indices(int64_t *index, int64_t count)
-{
-    int64_t gap = 1;
-    while (gap < count / 9)
-        gap = 3 * gap + 1;
-    for (; gap > 0; gap /= 3)
-        for (int64_t i = gap; i < count; i++) {
-            const int64_t moving = index[i];
-            int64_t j = i;
-            for (; j >= gap && index[j - gap] > moving; j -= gap)
-                index[j] = index[j - gap];
-            index[j] = moving;
-        }
-}

@@ -28,8 +28,6 @@ bool wf_rows_reserve(wf_rows *rows, int64_t entries, wf_failure *failure);
 /* Of a square matrix; the result's rows are sorted. */
 wf_rows wf_rows_transposed(const wf_rows *a, wf_failure *failure);
 
-void wf_sort_indices(int64_t *index, int64_t count);
-
 /* The modulus, within a factor of sqrt 2. */
 static inline double wf_rough_abs(double complex value)
 {

@@ -2,6 +2,7 @@
  * U, here both called lines. An entry is dropped before it is ever used, so ILU(0) on the pattern
  * that is kept, with the rows in the pivots' order, gives these very factors. */
 #include "fill.h"
+#include "host_sort.h"
 
 #include <stdlib.h>
 
