@@ -19,6 +19,8 @@ check_symbol_exists(STARPU_USE_HIP starpu_config.h StarPU_HAS_HIP)
 check_symbol_exists(STARPU_USE_OPENCL starpu_config.h StarPU_HAS_OPENCL)
 unset(CMAKE_REQUIRED_INCLUDES)
 
+# Even at level 0, GPU code is optimised a little. A kernel must have its step inlined, or it is
+# charged with the shared memory of every step.
 set(gpu_level 3)
 if(WEFT_OPT_LEVEL MATCHES "^[0-3]$")
   set(gpu_level ${WEFT_OPT_LEVEL})
@@ -30,13 +32,15 @@ if(StarPU_HAS_CUDA OR (StarPU_HAS_HIP AND StarPU_CFLAGS MATCHES "HIP_PLATFORM_NV
   set(WEFT_GPU_ARCH native CACHE STRING "GPU architectures, such as sm_90")
   find_package(CUDAToolkit REQUIRED)
   set(gpu_compiler ${CUDAToolkit_NVCC_EXECUTABLE})
-  set(gpu_flags -x cu -DWF_GPU_NVIDIA -lineinfo -Xcompiler=-fPIC,-fvisibility=hidden
+  set(gpu_flags -x cu -DWF_GPU_NVIDIA -Xcompiler=-fPIC,-fvisibility=hidden
                 -diag-suppress=177) # each variant leaves some kernels unused
   if(WEFT_WERROR)
     list(APPEND gpu_flags -Werror=all-warnings)
   endif()
-  if(gpu_level EQUAL 0 AND CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
-    list(APPEND gpu_flags --Ofast-compile=max) # nvcc's -O is for host code alone
+  if(gpu_level GREATER 0)
+    list(APPEND gpu_flags -lineinfo)
+  elseif(CUDAToolkit_VERSION VERSION_GREATER_EQUAL 13)
+    list(APPEND gpu_flags --Ofast-compile=mid) # nvcc's -O is for host code alone
   endif()
   foreach(arch IN LISTS WEFT_GPU_ARCH)
     string(REPLACE sm_ compute_ virtual ${arch})
@@ -57,6 +61,9 @@ elseif(StarPU_HAS_HIP)
   find_path(WEFT_HIP_INCLUDE hip/hip_runtime_api.h HINTS ${rocm} PATH_SUFFIXES include REQUIRED)
   find_library(WEFT_HIP_LIBRARY amdhip64 HINTS ${rocm} PATH_SUFFIXES lib REQUIRED)
   set(gpu_compiler ${WEFT_HIPCC})
+  if(gpu_level EQUAL 0)
+    set(gpu_level 1)
+  endif()
   list(TRANSFORM WEFT_GPU_ARCH PREPEND --offload-arch= OUTPUT_VARIABLE gpu_flags)
   list(APPEND gpu_flags -x hip -fPIC -fvisibility=hidden -Wall -Wno-unused-function)
   if(WEFT_WERROR)

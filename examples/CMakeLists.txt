@@ -17,6 +17,7 @@ weft_add_example(distributed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${M
 set_property(TEST example_distributed PROPERTY LABELS mpi)
 # Open MPI would refuse root, often a container's only user, and more ranks than cores.
 set_property(TEST example_distributed PROPERTY ENVIRONMENT
+  ASAN_OPTIONS=detect_leaks=0                             # it also leaks
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1                     # version 4
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)   # version 5

@@ -8,6 +8,14 @@
 #include <stdlib.h>
 #include <string.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#else
+#define __lsan_disable()
+#define __lsan_enable()
+#define __lsan_do_leak_check()
+#endif
+
 static void release_context(void *context)
 {
     weft_context_destroy(context);
@@ -82,8 +90,12 @@ int run_on_all_ranks(int argc, char **argv, const struct CMUnitTest *tests, int 
 {
     /* A rank that cleaned up after a failure would wait for the others, and they for it. One that
      * aborts has the launcher end them all. */
-    if (setenv("CMOCKA_TEST_ABORT", "1", 1) != 0 || !start_mpi(argc, argv))
+    if (setenv("CMOCKA_TEST_ABORT", "1", 1) != 0)
         return EXIT_FAILURE;
+    __lsan_disable(); /* Open MPI leaks as it starts */
+    if (!start_mpi(argc, argv))
+        return EXIT_FAILURE;
+    __lsan_enable();
     choose_workers();
     while (next_configuration()) {
         case_begin("%s", configuration_options());
@@ -94,5 +106,6 @@ int run_on_all_ranks(int argc, char **argv, const struct CMUnitTest *tests, int 
             run_as_case(&tests[i], world);
         case_end();
     }
+    __lsan_do_leak_check(); /* and as it ends, so this replaces the check at exit */
     return MPI_Finalize() == MPI_SUCCESS ? EXIT_SUCCESS : EXIT_FAILURE;
 }
