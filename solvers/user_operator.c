@@ -2,6 +2,8 @@
  * vectors. Any other graph, and a callback, runs on the caller's thread between its segments. */
 #include "user_operator.h"
 
+#include "algebra/derivation.h"
+
 #include <stdlib.h>
 
 static bool is_inner(const wf_user_operator *op, const weft_vector *vector)
@@ -19,6 +21,15 @@ static int access_to(const wf_step *step, const weft_vector *vector)
     return access;
 }
 
+/* Such a matrix reads the vector itself, and not the solver's in its place. */
+static bool makes_matrix_from(const weft_graph *graph, const weft_vector *vector)
+{
+    FOR_STEPS(held, graph)
+    if (wf_recomputes_from(&held->step, vector))
+        return true;
+    return false;
+}
+
 /* NULL if the graph is a map from its input to its output. */
 static const char *fault_of(const weft_operator *given, const weft_context *context)
 {
@@ -28,6 +39,9 @@ static const char *fault_of(const weft_operator *given, const weft_context *cont
         return "belongs to another context";
     if (!given->input || !given->output || given->input == given->output)
         return "needs an input and an output that differ";
+    if (makes_matrix_from(given->graph, given->input) ||
+        makes_matrix_from(given->graph, given->output))
+        return "must not make a matrix from its input or its output";
     int to_input = 0, first_to_output = 0;
     FOR_STEPS(held, given->graph)
     {
@@ -154,7 +168,7 @@ bool wf_user_operator_uses(const wf_user_operator *op, const weft_vector *vector
     FOR_STEPS(held, op->given.graph)
     if (access_to(&held->step, vector))
         return true;
-    return false;
+    return makes_matrix_from(op->given.graph, vector);
 }
 
 /* ---- Applying it ---- */

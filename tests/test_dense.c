@@ -244,14 +244,14 @@ static void a_zero_pivot_is_named(void **state)
     const block *b = random_block(*state, real, 40, 1), *x = random_block(*state, real, 40, 1);
     weft_matrix *matrix = make_matrix(*state, diagonal_but_for(29, 0));
     weft_triangular *t = NULL;
-    expect_refusal(weft_triangular_create(matrix, WEFT_UPPER, false, &t), "row 29 ");
+    expect_refusal(weft_triangular_create(matrix, WEFT_UPPER, false, &t), "row 30 ");
     expect_true(!t);
     set_values(matrix, diagonal_but_for(29, 1));
     t = make_triangular(matrix, WEFT_LOWER, false);
     set_values(matrix, diagonal_but_for(7, 0));
-    expect_refusal(weft_triangular_solve(weft_real(1), WEFT_AS_IS, t, b->view, x->view), "row 7 ");
+    expect_refusal(weft_triangular_solve(weft_real(1), WEFT_AS_IS, t, b->view, x->view), "row 8 ");
     expect_refusal(weft_triangular_solve(weft_real(1), WEFT_TRANSPOSE, t, b->view, x->view),
-                   "row 7 ");
+                   "row 8 ");
     set_values(matrix, diagonal_but_for(7, 1));
     expect_ok(weft_triangular_solve(weft_real(1), WEFT_AS_IS, t, b->view, x->view));
     expect_block(x, b->values, 0);

@@ -7,6 +7,7 @@
 #include "solving.h"
 
 #include <weft/weft_algebra.h>
+#include <weft/weft_structure.h>
 
 #include <math.h>
 #include <pthread.h>
@@ -294,10 +295,27 @@ static void bad_operators_are_refused(void **state)
     expect_mention(expect_solves(*state, solver, a).pc, "jacobi");
 }
 
+static void a_graph_may_not_make_a_matrix_from_its_input(void **state)
+{
+    weft_vector *x = make_vector(*state, real, ORDER, constant_numbers(ORDER, 1));
+    weft_vector *y = make_vector(*state, real, ORDER, NULL);
+    weft_matrix *of_x = NULL;
+    weft_graph *graph = begin_graph(*state);
+    expect_ok(weft_matrix_from_diagonal(x, &of_x));
+    expect_ok(weft_matrix_multiply(of_x, 1, x, 0, y));
+    expect_ok(weft_graph_end(graph));
+    weft_matrix_destroy(of_x);
+
+    const weft_operator a = {.graph = graph, .input = x, .output = y};
+    weft_solver *solver = NULL;
+    expect_refusal(weft_solver_create_operator(&a, NULL, NULL, &solver), "make a matrix from");
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(each_form_serves_each_method),
+        TEST(a_graph_may_not_make_a_matrix_from_its_input),
         TEST(any_scale_is_solved),
         TEST(auto_avoids_cg_with_an_unsymmetric_preconditioner),
         TEST(a_preconditioner_follows_its_new_values),

@@ -1,4 +1,4 @@
-/* A + 2 A, with its symbolic phase. Neither library looks for equal operands. */
+/* A + 2 A, with its symbolic phase. Weft finds that the two patterns are equal, and copies one. */
 #include "contest.h"
 
 #include <math.h>

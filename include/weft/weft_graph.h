@@ -67,7 +67,8 @@ typedef struct weft_graph weft_graph;
  * run as ever, and also join the graph, which keeps their objects alive. */
 WEFT_API weft_status weft_graph_begin(weft_context *context, weft_graph **graph);
 
-/* Fails if one of those calls did, and leaves a graph that can only be destroyed. */
+/* Fails if one of those calls did, and leaves a graph that can only be destroyed. A call that is
+ * refused because its first object is NULL reaches no context, and does not count. */
 WEFT_API weft_status weft_graph_end(weft_graph *graph);
 WEFT_API void weft_graph_destroy(weft_graph *graph);
 

@@ -3,6 +3,7 @@
 #include <float.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum { MOST_DRIFT = 16 }; /* of the matrix's exponent, before the scaling is chosen again */
 
@@ -56,8 +57,8 @@ static void refuse(const wf_preconditioner *pc, const char *choice, long long ro
         wf_fail(failure, WEFT_BAD_ARGUMENT,
                 "pc=jacobi needs a diagonal without zeros, but row %lld has one; try pc=ilu", row);
     else
-        wf_fail(failure, WEFT_BAD_ARGUMENT, "pc=%s finds no usable pivot in row %lld: %s", choice,
-                row,
+        wf_fail(failure, WEFT_BAD_ARGUMENT, "pc=%.*s finds no usable pivot in row %lld: %s",
+                (int)strcspn(choice, ","), choice, row,
                 wf_chose(pc->options->coupling, "none")
                     ? "its entries may all lie in other lanes, which coupling=none leaves out"
                     : "the matrix may be singular");

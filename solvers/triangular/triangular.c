@@ -52,7 +52,8 @@ static void load_and_scale(const wf_factors *f)
     const int64_t row = wf_factors_eliminate(f, 1, (wf_elimination){.updates = WF_UPDATE_NONE});
     if (row >= 0)
         wf_fail(&f->matrix->context->failure, WEFT_BAD_ARGUMENT,
-                "the pivot of row %lld is zero, or too small to divide its row by", (long long)row);
+                "the pivot of row %lld is zero, or too small to divide its row by",
+                (long long)row + 1);
 }
 
 /* Collective. The factors of A or of A^T, with its present values; NULL on failure. */
@@ -196,7 +197,7 @@ weft_status weft_triangular_solve(weft_scalar alpha, weft_transposition op, weft
         wf_dense_prefer(call, WF_INPUT, &split);
         wf_dense_prefer(call, WF_OUTPUT, &split);
         wf_dense_take(call, &(wf_dense_step){record_solve, WF_ARGUMENTS(arguments),
-                                             .needs_host = true, .object = t,
+                                             .needs_host = true, .matrix = t->matrix, .object = t,
                                              .references = &t->references, .destroy = release});
     }
     wf_dense_end(call);

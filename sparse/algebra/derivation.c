@@ -51,6 +51,14 @@ static void record_recomputation(const wf_step_call *call)
     wf_recompute(((const recomputation *)call->arguments)->result);
 }
 
+bool wf_recomputes_from(const wf_step *step, const weft_vector *vector)
+{
+    if (step->record != record_recomputation)
+        return false;
+    const wf_derivation *how = step->matrices[0]->derivation;
+    return how->reads[0] == vector || how->reads[1] == vector;
+}
+
 static void hold_recomputation(weft_matrix *result)
 {
     const recomputation arguments = {result};

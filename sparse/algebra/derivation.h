@@ -2,6 +2,7 @@
 #pragma once
 
 #include "matrix.h"
+#include "step.h"
 
 typedef struct wf_derivation {
     const char *name; /* of the public call */
@@ -10,11 +11,15 @@ typedef struct wf_derivation {
     void (*compute)(void *self, weft_matrix *result);
     void (*destroy)(void *self); /* and lets go of the operands */
     void *self;
+    const weft_vector *reads[2]; /* or NULL */
 } wf_derivation;
 
 /* Gives `result`, whose pattern is complete, its derivation and its first values. If `result` is
  * NULL, as after a failure, it destroys the derivation. Returns `result`. */
 weft_matrix *wf_derive(weft_matrix *result, wf_derivation derivation);
+
+/* Whether the step recomputes a matrix that is made from `vector`. */
+bool wf_recomputes_from(const wf_step *step, const weft_vector *vector);
 
 /* Collective, for a derived matrix. */
 void wf_recompute(weft_matrix *result);

@@ -58,7 +58,8 @@ weft_matrix *wf_draw_values(weft_matrix *result, weft_matrix *a, wf_drawing *dra
                  .arrivals = drawing->arrivals,
                  .conjugates = drawing->conjugates};
     d->buffers = wf_halo_buffers_create(&d->arrivals, wf_size_of(a->type));
-    return wf_matrix_unless_failed(wf_derive(result, (wf_derivation){name, compute, destroy, d}));
+    return wf_matrix_unless_failed(
+        wf_derive(result, (wf_derivation){name, compute, destroy, .self = d}));
 }
 
 weft_matrix *wf_matrix_draw(weft_matrix *a, wf_drawing *drawing, const char *name)

@@ -35,8 +35,8 @@ static void check_operand(call self, const char *name, const weft_matrix *operan
 {
     weft_context *context = self.first->context;
     if (operand && operand->context != context)
-        wf_fail(self.failure, WEFT_BAD_ARGUMENT, "%s: %s belongs to another context", self.name,
-                name);
+        wf_fail(self.failure, WEFT_BAD_ARGUMENT,
+                "%s: %s belongs to another context, or was made asynchronously", self.name, name);
     if (operand && operand->type != self.first->type)
         wf_fail(self.failure, WEFT_BAD_ARGUMENT, "%s: %s has another type than a", self.name, name);
     if (!wf_ranks_same(context, operand != NULL))

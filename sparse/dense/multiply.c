@@ -74,7 +74,8 @@ static void multiply_at_once(wf_panel_work *work, weft_matrix *a, const wf_facto
     const weft_context *context = work->context;
     const wf_halo_buffers *halo = wf_kept_wide_halo(a);
     const bool shares_columns = context->on_gpu && x->strides.column < x->strides.row;
-    const int along = threads_along(a), across = shares_columns ? WF_THREADS_ACROSS : 1;
+    const int along = shares_columns ? 1 : threads_along(a);
+    const int across = shares_columns ? WF_THREADS_ACROSS : 1;
     const wf_extent teams = wf_blocks(context, &a->rows.count, WF_SLICE_ROWS / along / across);
     const wf_call pass = {.kernel = shares_columns ? WF_KERNEL_multiply_adjacent_columns
                                                    : WF_KERNEL_multiply_columns,
