@@ -73,6 +73,8 @@ static void capture_lane(const wf_graph *graph, int lane)
     for (const wf_operation *operation = graph->first; operation; operation = operation->next) {
         if (operation->kind == WF_KERNEL) {
             capture_kernel(graph, operation, lane);
+        } else if (!graph->mailbox) { /* a lone lane copies from itself */
+            wf_node_run(&operation->nodes[lane]);
         } else if (operation->kind == WF_JOIN_COPIES) {
             if (is_aside)
                 wf_gpu_join(gpu);
