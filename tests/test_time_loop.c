@@ -93,11 +93,18 @@ static void a_refresh_recomputes_ic(void **state)
     expect_steady(&s, make_solver(s.matrix, "pc=ic rtol=1e-6"), NULL);
 }
 
+static void a_refresh_recomputes_ainv(void **state)
+{
+    const stepper s = make_stepper(*state, true);
+    expect_steady(&s, make_solver(s.matrix, "pc=ainv rtol=1e-6"), NULL);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_graph_recomputes_the_preconditioner),
         TEST(a_refresh_recomputes_ic),
+        TEST(a_refresh_recomputes_ainv),
     };
     return run_on_each_configuration(tests, COUNT(tests));
 }
