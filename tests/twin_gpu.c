@@ -83,6 +83,8 @@ static void note(void **tree, const void *address, size_t bytes, int twin)
 
 static int owner_of(void *const *tree, uintptr_t address)
 {
+    if (address == UINTPTR_MAX) /* as an argument of -1 is: its range would wrap */
+        return NO_TWIN;
     pthread_mutex_lock(&trees_lock);
     possession *const *node = tfind(&(possession){address, address + 1, NO_TWIN}, tree, by_address);
     const int twin = node ? (*node)->twin : NO_TWIN;

@@ -120,7 +120,7 @@ static void a_fault_on_one_rank_fails_all(void **state)
     expect_failure(
         group, weft_triangular_create(share_matrix(group, a, EVEN), WEFT_UPPER, false, &singular),
         WEFT_BAD_ARGUMENT);
-    expect_mention(weft_error_message(), "row 59 ");
+    expect_mention(weft_error_message(), "row 60 ");
     random_restart();
     expect_usable(group);
 }

@@ -12,7 +12,7 @@
 static const char *const preconditioners[] = {"none", "jacobi"};
 static const scalar_type *const real = &scalar_types[WEFT_DOUBLE];
 
-/* Each value of ksp has a turn on every number of ranks, and on every number of lanes. */
+/* Each value of ksp has a turn in some job of several ranks. */
 static void for_each_method(const team *group, void (*check)(const team *, const char *ksp))
 {
     for (int m = 0; ksp_option(m); m++)
