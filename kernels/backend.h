@@ -7,17 +7,21 @@
 extern "C" {
 #endif
 
+/* clang-format off */
 /* In the order of kernel_table.def. */
-#define WF_AREAS(X, ...)                                                                           \
-    X(algebra, __VA_ARGS__)                                                                        \
-    X(dense, __VA_ARGS__)                                                                          \
-    X(factors, __VA_ARGS__)                                                                        \
-    X(inverses, __VA_ARGS__)                                                                       \
-    X(matrices, __VA_ARGS__) X(methods, __VA_ARGS__) X(polynomials, __VA_ARGS__)                   \
-        X(products, __VA_ARGS__) X(vectors, __VA_ARGS__)
-#define WF_VARIANT_NAMES(X)                                                                        \
-    X(DOUBLE)                                                                                      \
-    X(FLOAT) X(COMPLEX_DOUBLE) X(COMPLEX_FLOAT) X(DOUBLE_TO_FLOAT) X(COMPLEX_DOUBLE_TO_FLOAT)
+#define WF_AREAS(X, ...) \
+    X(algebra, __VA_ARGS__) \
+    X(dense, __VA_ARGS__) \
+    X(factors, __VA_ARGS__) \
+    X(inverses, __VA_ARGS__) \
+    X(matrices, __VA_ARGS__) \
+    X(methods, __VA_ARGS__) \
+    X(polynomials, __VA_ARGS__) \
+    X(products, __VA_ARGS__) \
+    X(vectors, __VA_ARGS__)
+#define WF_VARIANT_NAMES(X) \
+    X(DOUBLE) X(FLOAT) X(COMPLEX_DOUBLE) X(COMPLEX_FLOAT) X(DOUBLE_TO_FLOAT) X(COMPLEX_DOUBLE_TO_FLOAT)
+/* clang-format on */
 
 /* Gives the launcher of a row of the area. If it has none, it takes its own rows off `row`. */
 typedef wf_launcher wf_finder(int *row);

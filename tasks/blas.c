@@ -122,7 +122,7 @@ static void forbid_threads(const wf_blas *blas)
 static void open_handle(const wf_blas *blas, void *stream, void **handle)
 {
     enum { ATOMICS_NOT_ALLOWED = 0 };
-    const library *names = blas->library;
+    const library *names = &on_gpu;
     int (*create)(void **) = find(blas, names->create);
     int (*set_stream)(void *, void *) = find(blas, names->set_stream);
     int (*set_atomics_mode)(void *, int) = find(blas, names->set_atomics_mode);
