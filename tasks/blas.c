@@ -161,10 +161,10 @@ void wf_blas_close(wf_blas *blas)
     weft_context *context = blas->context;
     wf_wait(context);
     for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes && blas->handle[lane]; lane++) {
-        int (*destroy)(void *) = find(blas, blas->library->destroy);
+        int (*destroy)(void *) = find(blas, on_gpu.destroy);
         wf_gpu_select(context->gpu[lane]);
         if (destroy)
-            check(blas, destroy(blas->handle[lane]), blas->library->destroy);
+            check(blas, destroy(blas->handle[lane]), on_gpu.destroy);
     }
     free(blas);
 }
