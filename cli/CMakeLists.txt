@@ -8,3 +8,6 @@ add_executable(weft_cli
 set_target_properties(weft_cli PROPERTIES OUTPUT_NAME weft BUILD_RPATH_USE_ORIGIN ON)
 target_include_directories(weft_cli PRIVATE .)
 target_link_libraries(weft_cli PRIVATE Weft::weft PkgConfig::jansson m)
+
+weft_set_install_rpath(weft_cli ${CMAKE_INSTALL_BINDIR})
+install(TARGETS weft_cli COMPONENT weft_program)

@@ -15,17 +15,20 @@ die() {
     exit 3
 }
 
+as_root() {
+    if ((EUID == 0)); then "$@"; else sudo "$@"; fi
+}
+
 # Installs those of the Debian packages that are missing. Other systems must have them already.
 install_packages() {
     command -v dpkg-query >/dev/null || return 0
-    local package missing=() apt=(env DEBIAN_FRONTEND=noninteractive apt-get -qq)
+    local package missing=() apt=(as_root env DEBIAN_FRONTEND=noninteractive apt-get -qq)
     for package; do
         [[ $(dpkg-query --show --showformat='${db:Status-Status}' "$package" 2>/dev/null) == installed* ]] ||
             missing+=("$package")
     done
     ((${#missing[@]})) || return 0
     say "installing ${missing[*]}"
-    ((EUID == 0)) || apt=(sudo "${apt[@]}")
     "${apt[@]}" update || say "some package lists could not be updated"
     "${apt[@]}" install --no-install-recommends "${missing[@]}" || die "cannot install ${missing[*]}"
 }

@@ -43,6 +43,7 @@ target_link_libraries(test_quiet_start PRIVATE PkgConfig::StarPU PkgConfig::hwlo
 
 add_test(NAME selftest COMMAND weft_cli selftest)
 
+add_subdirectory(install)
 add_subdirectory(mpi)
 
 if(WEFT_GPU STREQUAL nvidia)
