@@ -1,11 +1,11 @@
 #include "array.h"
 
+#include "budget.h"
 #include "crew.h"
 #include "gpu_upload.h"
 #include "graph.h"
 #include "trace.h"
 
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -49,7 +49,7 @@ static void allocate_on_cpu(weft_context *context, int lane, size_t bytes, piece
         is_large ? (size_t)(context->large_allocations++ % 31) * (PAGE + LINE) : 0;
     /* The system would promise more than it has, and then kill the process for using it. */
     const bool fits =
-        !is_large || (double)context->root->bytes + (double)bytes <=
+        !is_large || (double)context->root->bytes <=
                          (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
     if (!fits ||
         posix_memalign(&made->allocation, is_large ? HUGE_PAGE : LINE, bytes + stagger) != 0) {
@@ -65,14 +65,6 @@ static void allocate_on_cpu(weft_context *context, int lane, size_t bytes, piece
     made->memory = (char *)made->allocation + stagger;
 }
 
-static void count_bytes(weft_context *root, int64_t more)
-{
-    const int64_t bytes = atomic_fetch_add(&root->bytes, more) + more;
-    int64_t peak = root->peak_bytes;
-    while (peak < bytes && !atomic_compare_exchange_weak(&root->peak_bytes, &peak, bytes))
-        continue; /* a sibling has raised it meanwhile */
-}
-
 static void allocate_piece(wf_array *array, int lane, int64_t count)
 {
     weft_context *context = array->context;
@@ -84,15 +76,18 @@ static void allocate_piece(wf_array *array, int lane, int64_t count)
     }
     /* Whole lines, so that no two lanes share one and `clear` can work on words. */
     const int64_t bytes = (count * array->size / LINE + 1) * LINE;
+    if (!wf_budget_claim(context, bytes))
+        return;
     if (WF_HAS_GPU(context))
         made->memory = made->allocation = wf_gpu_allocate(context->gpu[lane], (size_t)bytes);
     else
         allocate_on_cpu(context, lane, (size_t)bytes, made);
-    if (!made->memory)
+    if (!made->memory) {
+        wf_budget_release(context, bytes);
         return;
+    }
     made->handle = (wf_handle){.memory = made->memory, .bytes = (size_t)bytes};
-    count_bytes(context->root, bytes);
-    array->serial = ++context->root->allocations;
+    array->serial = wf_budget_note_allocation(context);
 }
 
 static bool copy(weft_context *context, const char *name, int lane, void *to, const void *from,
@@ -194,7 +189,7 @@ wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t
 {
     const bool is_reachable = wf_can_reach(context, memory);
     wf_array *array = describe(context, size);
-    for (int lane = 0; array && lane < context->lanes; lane++) {
+    for (int lane = 0; array && lane < context->lanes && !wf_failed(context); lane++) {
         if (is_reachable && count->of[lane] > 0) {
             char *lent = (char *)piece_of[lane];
             array->pieces[lane] =
@@ -236,7 +231,7 @@ void wf_array_destroy(wf_array *array)
         wf_handle_unregister(&gone->handle);
         if (!gone->allocation)
             continue;
-        count_bytes(context->root, -(int64_t)gone->handle.bytes);
+        wf_budget_release(context, (int64_t)gone->handle.bytes);
         if (WF_HAS_GPU(context))
             wf_gpu_free(context->gpu[lane], gone->allocation);
         else

@@ -1,6 +1,7 @@
 /* Within a rank, the receiving lane makes the copies. Between ranks they are persistent MPI
  * requests. For GPU lanes these have buffers of their own: in device memory that MPI can export, if
  * it takes that, and else in pinned host memory. */
+#include "budget.h"
 #include "communicator.h"
 #include "crew.h"
 #include "gpu.h"
@@ -37,6 +38,18 @@ static void list_copies(wf_exchange *exchange, const wf_transfer *transfers, int
     }
 }
 
+static char *allocate_for_mpi(weft_context *context, int lane, size_t bytes)
+{
+    if (!WF_HAS_GPU(context) || !wf_budget_claim(context, (int64_t)bytes))
+        return NULL;
+    char *buffer = wf_gpu_allocate_exportable(context->gpu[lane], bytes);
+    if (buffer)
+        wf_budget_note_allocation(context);
+    else
+        wf_budget_release(context, (int64_t)bytes);
+    return buffer;
+}
+
 static void add_message(wf_exchange *exchange, const wf_transfer *transfer, size_t *staged)
 {
     weft_context *context = exchange->context;
@@ -55,7 +68,7 @@ static void add_message(wf_exchange *exchange, const wf_transfer *transfer, size
         return;
     }
     if (WF_HAS_GPU(context) && context->communicator->takes_device_memory)
-        message.buffer = wf_gpu_allocate_exportable(context->gpu[lane], message.bytes);
+        message.buffer = allocate_for_mpi(context, lane, message.bytes);
     if (!message.buffer)
         return;
     MPI_Request *request = (MPI_Request *)exchange->requests + exchange->message_count;
@@ -117,9 +130,11 @@ static void end_messages(wf_exchange *exchange)
     for (int i = 0; i < exchange->message_count; i++) {
         if (requests[i] != MPI_REQUEST_NULL && wf_mpi_is_running())
             MPI_Request_free(&requests[i]);
-        if (WF_HAS_GPU(context) && context->communicator->takes_device_memory)
-            wf_gpu_free_exportable(context->gpu[exchange->messages[i].lane],
-                                   exchange->messages[i].buffer);
+        if (WF_HAS_GPU(context) && context->communicator->takes_device_memory) {
+            const wf_message *message = &exchange->messages[i];
+            wf_gpu_free_exportable(context->gpu[message->lane], message->buffer);
+            wf_budget_release(context, (int64_t)message->bytes);
+        }
     }
     if (WF_HAS_GPU(context) && exchange->staging)
         wf_gpu_free_pinned(context->gpu[0], exchange->staging);

@@ -12,7 +12,7 @@
 #define SPACE " \t\r\n"
 #define SEPARATOR ", "
 
-typedef enum { CHOICE, TOLERANCE, COUNT, LEVEL, DEVICES, PATH } option_kind;
+typedef enum { CHOICE, TOLERANCE, COUNT, LEVEL, BYTES, DEVICES, PATH } option_kind;
 typedef enum { SOLVER, CONTEXT } option_scope;
 
 typedef struct {
@@ -158,6 +158,12 @@ static const option table[] = {
      DEVICES,
      CONTEXT,
      0},
+    {{"memory", "none, or bytes such as 500M or 1.5GiB", "none",
+      "The most memory that the lanes of a rank may hold, in all"},
+     FIELD(memory),
+     BYTES,
+     CONTEXT,
+     0},
     {{"meeting", "auto, events, flags", "auto",
       "How the GPUs of a process wait for each other; auto is flags on NVIDIA, events on AMD"},
      FIELD(meeting),
@@ -216,16 +222,45 @@ static bool parse_choice(const char *values, const char *text, const char **choi
     return false;
 }
 
-/* The caller's locale may write numbers with a comma. */
-static bool parse_tolerance(const char *text, double *tolerance)
+/* Returns what follows the number, or NULL. The caller's locale may write numbers with a comma. */
+static const char *parse_number(const char *text, double *number)
 {
     const locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
     if (!plain)
-        return false;
+        return NULL;
     char *end = NULL;
-    *tolerance = strtod_l(text, &end, plain);
+    *number = strtod_l(text, &end, plain);
     freelocale(plain);
-    return end != text && !*end && isfinite(*tolerance) && *tolerance >= 0;
+    return end != text && isfinite(*number) && *number >= 0 ? end : NULL;
+}
+
+static bool parse_tolerance(const char *text, double *tolerance)
+{
+    const char *rest = parse_number(text, tolerance);
+    return rest && !*rest;
+}
+
+/* As in GNU's tools, K and KiB are 1024, and KB is 1000. Returns 0 for an unknown unit. */
+static double bytes_in(const char *unit)
+{
+    static const char prefixes[] = "KkMmGgTt";
+    if (!*unit || strcasecmp(unit, "B") == 0)
+        return 1;
+    const char *prefix = strchr(prefixes, *unit), *rest = unit + 1;
+    const bool is_binary = !*rest || strcasecmp(rest, "iB") == 0;
+    if (!prefix || (!is_binary && strcasecmp(rest, "B") != 0))
+        return 0;
+    const long power = (prefix - prefixes) / 2 + 1;
+    return pow(is_binary ? 1024 : 1000, (double)power);
+}
+
+static bool parse_bytes(const char *text, int64_t *bytes)
+{
+    double number = 0;
+    const char *unit = parse_number(text, &number);
+    number = unit ? round(number * bytes_in(unit)) : 0;
+    *bytes = number < 0x1p63 ? (int64_t)number : 0;
+    return *bytes > 0 || wf_chose("none", text);
 }
 
 static bool parse_count(const char *text, const option *row, int64_t *count)
@@ -271,6 +306,8 @@ static bool parse_value(wf_options *options, const option *row, const char *text
     case COUNT:
     case LEVEL:
         return parse_count(text, row, field);
+    case BYTES:
+        return parse_bytes(text, field);
     case PATH:
         return *text && snprintf(field, WF_PATH_SIZE, "%s", wf_chose("none", text) ? "" : text) <
                             WF_PATH_SIZE;

@@ -22,6 +22,7 @@ typedef struct {
     const char *precision, *executor;
     const char *device, *meeting, *mpi_memory, *check;
     int64_t workers, gpus;
+    int64_t memory; /* 0 for no cap */
     wf_device_list devices;
     char trace[WF_PATH_SIZE], graph[WF_PATH_SIZE]; /* empty for none */
 } wf_options;

@@ -155,6 +155,30 @@ static void solver_options_override_the_context_and_the_environment(void **state
     assert_string_equal(result.pc, "none");
 }
 
+static void a_memory_cap_takes_units(void **state)
+{
+    (void)state;
+    static const char *const caps[][2] = {{"20000000", "20000000"}, {"2e7B", "20000000"},
+                                          {"20480k", "20971520"},   {"20MiB", "20971520"},
+                                          {"20MB", "20000000"},     {"1.5G", "1610612736"},
+                                          {"0.001tb", "1000000000"}};
+    static const char *const flaws[] = {"", "0", "-1G", "G", "1X", "1GiBs", "1Gi", "1e30", "nan"};
+    for (int i = 0; i < COUNT(caps); i++) {
+        case_begin("%s", caps[i][0]);
+        weft_context *context =
+            make_context(text("%s memory=%s", configuration_options(), caps[i][0]));
+        weft_vector *vector = NULL;
+        expect_status(weft_vector_create(context, WEFT_DOUBLE, 1 << 30, &vector),
+                      WEFT_OUT_OF_MEMORY);
+        assert_string_equal(strrchr(weft_error_message(), ' ') + 1, caps[i][1]);
+        case_end();
+    }
+    weft_context *context = NULL;
+    for (int i = 0; i < COUNT(flaws); i++)
+        expect_status(weft_context_create(text("memory=%s", flaws[i]), &context),
+                      WEFT_BAD_ARGUMENT);
+}
+
 static void a_bad_environment_is_named(void **state)
 {
     (void)state;
@@ -187,6 +211,7 @@ int main(void)
         TEST(objects_are_destroyed_in_any_order),
         TEST(idle_workers_burn_no_processor_time),
         TEST(solver_options_override_the_context_and_the_environment),
+        TEST(a_memory_cap_takes_units),
         TEST(a_bad_environment_is_named),
         TEST(every_option_is_described_and_takes_its_default),
     };

@@ -29,7 +29,7 @@ typedef enum {
     WEFT_OK = 0,
     WEFT_BAD_ARGUMENT,  /* an argument, an option or a matrix entry is invalid */
     WEFT_BAD_FILE,      /* a file cannot be opened, or its content is invalid */
-    WEFT_OUT_OF_MEMORY, /* on the host or on the device */
+    WEFT_OUT_OF_MEMORY, /* on the host or on the device, or under the option memory */
     WEFT_SYSTEM_FAILURE /* the GPU, StarPU or the disk failed, or there is no GPU */
 } weft_status;
 
