@@ -92,11 +92,28 @@ static bool check(const wf_blas *blas, int status, const char *action)
                                   blas->library->name, action, status);
 }
 
+/* Each worker has one core. */
+static void forbid_threads(void *loaded)
+{
+    void (*set_threads)(int) = dlsym(loaded, "openblas_set_num_threads");
+    if (set_threads)
+        set_threads(1);
+}
+
+/* A library that the application has loaded keeps its settings. */
+static void *open_library(const char *file)
+{
+    void *loaded = dlopen(file, RTLD_LAZY | RTLD_LOCAL | RTLD_NOLOAD);
+    if (!loaded && (loaded = dlopen(file, RTLD_LAZY | RTLD_LOCAL)))
+        forbid_threads(loaded);
+    return loaded;
+}
+
 static void load(wf_blas *blas)
 {
     const library *wanted = blas->library;
     for (const char *const *file = wanted->files; *file && !blas->loaded; file++)
-        blas->loaded = dlopen(*file, RTLD_LAZY | RTLD_LOCAL);
+        blas->loaded = open_library(*file);
     if (!blas->loaded) {
         wf_fail(&blas->context->failure, WEFT_SYSTEM_FAILURE, "dense products need %s: %s",
                 wanted->name, dlerror());
@@ -108,14 +125,6 @@ static void load(wf_blas *blas)
                        wanted->gemm_suffix);
         blas->gemm[type] = find(blas, name);
     }
-}
-
-/* Each worker has one core. */
-static void forbid_threads(const wf_blas *blas)
-{
-    void (*set_threads)(int) = dlsym(blas->loaded, "openblas_set_num_threads");
-    if (set_threads)
-        set_threads(1);
 }
 
 /* Atomics would change the order of sums from run to run. */
@@ -139,8 +148,6 @@ wf_blas *wf_blas_open(weft_context *context)
     blas->context = context;
     blas->library = context->on_gpu ? &on_gpu : &on_cpu;
     load(blas);
-    if (blas->loaded && !context->on_gpu)
-        forbid_threads(blas);
     for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes && !wf_failed(context);
          lane++) {
         wf_launch launch = {0};

@@ -4,6 +4,7 @@
 #include "devices.h"
 #include "gpu.h"
 #include "graph.h"
+#include "manners.h"
 #include "queue.h"
 #include "trace.h"
 
@@ -56,6 +57,7 @@ static weft_status create(MPI_Comm communicator, const char *options, weft_conte
     }
     made->references = made->ranks = made->depth = 1;
     made->root = made;
+    made->callers_traps = wf_traps_suspend();
     start(made, communicator, options);
     const weft_status status = wf_finish_together(made);
     if (status == WEFT_OK)
@@ -206,8 +208,13 @@ weft_status weft_context_wait(weft_context *context)
 void wf_enter(weft_context *context)
 {
     wf_queue_drain(context);
-    if (context->depth++ == 0 && WF_HAS_GPU(context))
-        context->callers_device = wf_gpu_current();
+    if (context->depth++ > 0)
+        return;
+    context->callers_traps = wf_traps_suspend();
+    if (WF_HAS_GPU(context)) {
+        const wf_gpu *first = context->root->gpu[0]; /* NULL if it did not open */
+        context->callers_device = first ? wf_gpu_receive_caller(first) : wf_gpu_current();
+    }
 }
 
 void wf_leave(weft_context *context)
@@ -218,6 +225,7 @@ void wf_leave(weft_context *context)
         wf_gpu_restore(context->callers_device);
     if (context->crew)
         wf_crew_rest(context);
+    wf_traps_restore(context->callers_traps);
 }
 
 weft_status wf_finish(weft_context *context)

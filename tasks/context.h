@@ -42,7 +42,7 @@ struct weft_context {
     struct wf_workspace *workspace; /* of the dense calls, while any operand holds it */
     int64_t large_allocations;
     _Atomic int references;
-    int depth;
+    int depth, callers_traps;
 
     /* A root keeps these for all. */
     _Atomic int64_t bytes, peak_bytes, allocations, copied_bytes;

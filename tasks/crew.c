@@ -65,8 +65,11 @@ void wf_crew_wake(weft_context *context)
     context->crew->is_awake = true;
 }
 
+/* An application may pause its StarPU at any time, which would strand the tasks in flight. */
 void wf_crew_rest(weft_context *context)
 {
+    if (!wf_workers_are_ours())
+        wf_crew_wait(context);
     if (context->crew->is_awake)
         wf_workers_release();
     context->crew->is_awake = false;

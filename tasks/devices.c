@@ -52,16 +52,18 @@ static bool open_gpus(weft_context *context, int visible, const wf_neighbours *n
                        "gpus=%lld was asked for, but %d can be seen", (long long)options->gpus,
                        visible);
     context->on_gpu = true;
+    const uint64_t keep = options->memory ? (uint64_t)(options->memory / list.count) : UINT64_MAX;
     for (int lane = 0; lane < list.count; lane++) {
         if (list.number[lane] >= visible)
             return wf_fail(&context->failure, WEFT_SYSTEM_FAILURE,
                            "devices names GPU %d, but %d can be seen", list.number[lane], visible);
-        context->gpu[lane] = wf_gpu_open(list.number[lane], &context->failure);
+        context->gpu[lane] = wf_gpu_open(list.number[lane], keep, &context->failure);
         if (!context->gpu[lane])
             return false;
         context->lanes++;
     }
     connect_lanes(context);
+    wf_gpu_select(context->gpu[0]); /* which stays current if the caller had none in use */
     return !wf_failed(context);
 }
 

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 
 #ifdef WF_GPU_NVIDIA
+#include <cuda.h>
 #include <nvtx3/nvToolsExt.h>
 #elif defined(WF_ROCTX_HEADER)
 #include WF_ROCTX_HEADER
@@ -50,9 +51,51 @@ int wf_gpu_current(void)
     return device;
 }
 
+#ifdef WF_GPU_NVIDIA
+
+/* Linking the driver would keep Weft from loading on a machine without one. */
+static _Atomic(__typeof__(&cuDevicePrimaryCtxGetState)) get_context_state;
+
+static bool has_context(int device)
+{
+    unsigned flags = 0;
+    int is_active = 1;
+    return !get_context_state || get_context_state(device, &flags, &is_active) != CUDA_SUCCESS ||
+           is_active;
+}
+
+static void find_driver(wf_gpu *gpu)
+{
+    static const char name[] = "cuDevicePrimaryCtxGetState";
+    void *function = NULL;
+#if CUDART_VERSION >= 12050
+    const int error = cudaGetDriverEntryPointByVersion(name, &function, 12000, 0, NULL);
+#elif CUDART_VERSION >= 12000
+    const int error = cudaGetDriverEntryPoint(name, &function, 0, NULL);
+#else
+    const int error = cudaGetDriverEntryPoint(name, &function, 0);
+#endif
+    if (wf_gpu_check(gpu, error, name))
+        get_context_state = function;
+}
+
+#else /* choosing an AMD device costs nothing */
+#define has_context(device) true
+#define find_driver(gpu)
+#endif
+
+int wf_gpu_receive_caller(const wf_gpu *gpu)
+{
+    const int current = wf_gpu_current();
+    if (current == gpu->device || has_context(current))
+        return current;
+    wf_gpu_restore(gpu->device);
+    return gpu->device;
+}
+
 void wf_gpu_restore(int device)
 {
-    if (wf_gpu_current() != device && hipSetDevice(device) != hipSuccess)
+    if (wf_gpu_current() != device && has_context(device) && hipSetDevice(device) != hipSuccess)
         (void)hipGetLastError();
 }
 
@@ -69,12 +112,11 @@ bool wf_gpu_check(wf_gpu *gpu, int error, const char *action)
 #define CHECK(gpu, call) wf_gpu_check(gpu, (int)(call), #call)
 
 /* The pool keeps what is freed, so that a second set-up asks the driver for nothing. */
-static bool create_pool(wf_gpu *gpu)
+static bool create_pool(wf_gpu *gpu, uint64_t keep)
 {
     const struct hipMemPoolProps properties = {
         .allocType = hipMemAllocationTypePinned,
         .location = {.type = hipMemLocationTypeDevice, .id = gpu->device}};
-    uint64_t keep = UINT64_MAX;
     gpu->owns_pool = CHECK(gpu, hipMemPoolCreate(&gpu->pool, &properties));
     return gpu->owns_pool &&
            CHECK(gpu, hipMemPoolSetAttribute(gpu->pool, hipMemPoolAttrReleaseThreshold, &keep));
@@ -99,10 +141,13 @@ static wf_gpu *open_streams(int device, wf_failure *failure)
     return NULL;
 }
 
-wf_gpu *wf_gpu_open(int device, wf_failure *failure)
+wf_gpu *wf_gpu_open(int device, uint64_t keep, wf_failure *failure)
 {
     wf_gpu *gpu = open_streams(device, failure);
-    if (!gpu || (CHECK(gpu, hipGetDeviceProperties(&gpu->properties, device)) && create_pool(gpu)))
+    if (!gpu)
+        return NULL;
+    find_driver(gpu);
+    if (CHECK(gpu, hipGetDeviceProperties(&gpu->properties, device)) && create_pool(gpu, keep))
         return gpu;
     wf_gpu_close(gpu);
     return NULL;

@@ -23,10 +23,15 @@ void wf_gpu_address(int device, char *address, int size);
 
 /* The calling thread's device. */
 int wf_gpu_current(void);
+
+/* CUDA makes a context, of hundreds of megabytes, on any device that is current during a call. So a
+ * thread whose device the process has never used moves to that of `gpu`, and does not move back.
+ * The first function returns the thread's device from then on. */
+int wf_gpu_receive_caller(const wf_gpu *gpu);
 void wf_gpu_restore(int device);
 
-/* Every later fault of the device is recorded in `failure`. */
-wf_gpu *wf_gpu_open(int device, wf_failure *failure);
+/* Every later fault of the device is recorded in `failure`. Its pool keeps up to `keep` bytes. */
+wf_gpu *wf_gpu_open(int device, uint64_t keep, wf_failure *failure);
 /* The same device and pool, with streams of its own. It must be closed first. */
 wf_gpu *wf_gpu_open_beside(const wf_gpu *first, wf_failure *failure);
 void wf_gpu_close(wf_gpu *gpu);

@@ -1,5 +1,7 @@
 #include "queue.h"
 
+#include "manners.h"
+
 #include <pthread.h>
 #include <stdatomic.h>
 #include <stdlib.h>
@@ -55,6 +57,14 @@ static void discard(weft_context *context)
     context->queue = NULL;
 }
 
+static bool start_thread(weft_context *context)
+{
+    const sigset_t mask = wf_signals_block();
+    const bool has_started = pthread_create(&context->queue->thread, NULL, serve, context) == 0;
+    wf_signals_restore(&mask);
+    return has_started;
+}
+
 bool wf_queue_open(weft_context *context, wf_failure *failure)
 {
     if (context->queue)
@@ -65,7 +75,7 @@ bool wf_queue_open(weft_context *context, wf_failure *failure)
     queue->end = &queue->first;
     pthread_mutex_init(&queue->lock, NULL);
     pthread_cond_init(&queue->changed, NULL);
-    if (context->avoids_threads || pthread_create(&queue->thread, NULL, serve, context) == 0)
+    if (context->avoids_threads || start_thread(context))
         return true;
     discard(context);
     return wf_fail(failure, WEFT_SYSTEM_FAILURE, "the system allows no more threads");

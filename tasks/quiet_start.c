@@ -2,6 +2,7 @@
 
 #include "gpu.h"
 #include "machine_files.h"
+#include "manners.h"
 
 #include <starpu.h>
 #include <stdlib.h>
@@ -81,7 +82,9 @@ static bool start_workers(const wf_placement *placement, int cpu_workers, wf_gpu
 {
     struct starpu_conf conf;
     configure(&conf, cpu_workers, gpus);
+    const sigset_t mask = wf_signals_block();
     const int status = starpu_init(&conf);
+    wf_signals_restore(&mask);
     if (status != 0)
         return wf_fail(failure, WEFT_SYSTEM_FAILURE, "StarPU did not start: %s", strerror(-status));
     const int wanted = cpu_workers + __builtin_popcountll(gpus);

@@ -46,15 +46,16 @@ void *wf_request_create(weft_context *root, weft_context *system, const wf_reque
         free(request);
         return NULL;
     }
-    *request = (weft_request){.job = {run, NULL},
-                              .kind = kind,
-                              .context = wf_context_retain(system),
-                              .turn = wf_queue_next_turn(system),
-                              .device = WF_HAS_GPU(system) ? wf_gpu_current() : 0,
-                              .source = source,
-                              .destination = destination,
-                              .references = 1,
-                              .older = root->requests};
+    *request =
+        (weft_request){.job = {run, NULL},
+                       .kind = kind,
+                       .context = wf_context_retain(system),
+                       .turn = wf_queue_next_turn(system),
+                       .device = WF_HAS_GPU(system) ? wf_gpu_receive_caller(system->gpu[0]) : 0,
+                       .source = source,
+                       .destination = destination,
+                       .references = 1,
+                       .older = root->requests};
     root->requests = request;
     if (source)
         source->references++;

@@ -15,7 +15,9 @@ static struct {
     pthread_cond_t idle;
     wf_placement *placement;
     int contexts, holds;
-    bool is_running, is_ours;
+    int lifted_pauses; /* Weft's own, or the application's */
+    bool is_running;
+    _Atomic bool is_ours;
     int cpu_workers; /* what our own StarPU was started with */
     wf_gpu_set gpus;
     int idle_hook, polling_hook;
@@ -43,6 +45,9 @@ static unsigned yield_core(void *unused)
 
 static bool start(int cpu_workers, wf_gpu_set gpus, wf_failure *failure)
 {
+    shared.is_ours = !starpu_is_initialized();
+    if (!shared.is_ours)
+        return shared.is_running = starpu_init(NULL) == 0; /* only counts one more user */
     shared.is_running = wf_start_starpu(shared.placement, cpu_workers, gpus, failure);
     if (shared.is_running) {
         shared.cpu_workers = cpu_workers;
@@ -62,7 +67,8 @@ static void stop(void)
         starpu_idle_hook_deregister(shared.idle_hook);
         if (shared.polling_hook >= 0)
             starpu_progression_hook_deregister(shared.polling_hook);
-        starpu_resume();
+        if (starpu_is_paused()) /* an application that joined it may have resumed it */
+            starpu_resume();
     }
     while (shared.handles) {
         starpu_data_unregister_no_coherency(shared.handles->registered);
@@ -86,15 +92,10 @@ static void restart_with(int cpu_workers, wf_gpu_set gpus, wf_failure *failure)
 
 static void provide(int cpu_workers, wf_gpu_set gpus, wf_failure *failure)
 {
-    if (!shared.is_running) {
-        shared.is_ours = !starpu_is_initialized();
-        if (shared.is_ours)
-            start(cpu_workers, gpus, failure);
-        else
-            shared.is_running = starpu_init(NULL) == 0; /* only counts one more user */
-    } else if (shared.is_ours && (cpu_workers > shared.cpu_workers || (gpus & ~shared.gpus))) {
+    if (!shared.is_running)
+        start(cpu_workers, gpus, failure);
+    else if (shared.is_ours && (cpu_workers > shared.cpu_workers || (gpus & ~shared.gpus)))
         restart_with(cpu_workers, gpus, failure);
-    }
 }
 
 static int count_lanes(int cpu_workers, wf_gpu_set gpus, wf_failure *failure)
@@ -157,19 +158,26 @@ void wf_workers_detach(void)
     pthread_mutex_unlock(&shared.lock);
 }
 
+bool wf_workers_are_ours(void)
+{
+    return shared.is_ours;
+}
+
 void wf_workers_hold(void)
 {
     pthread_mutex_lock(&shared.lock);
-    if (shared.holds++ == 0 && shared.is_ours)
-        starpu_resume();
+    if (shared.holds++ == 0)
+        for (; starpu_is_paused(); shared.lifted_pauses++)
+            starpu_resume();
     pthread_mutex_unlock(&shared.lock);
 }
 
 void wf_workers_release(void)
 {
     pthread_mutex_lock(&shared.lock);
-    if (--shared.holds == 0 && shared.is_ours) {
-        starpu_pause();
+    if (--shared.holds == 0) {
+        for (; shared.lifted_pauses > 0; shared.lifted_pauses--)
+            starpu_pause();
         pthread_cond_broadcast(&shared.idle);
     }
     pthread_mutex_unlock(&shared.lock);
@@ -197,6 +205,8 @@ struct _starpu_data_state *wf_handle_register(wf_handle *handle, int worker)
         starpu_variable_data_register(&handle->registered,
                                       (int)starpu_worker_get_memory_node((unsigned)worker),
                                       (uintptr_t)handle->memory, handle->bytes);
+        /* An application may have changed the default. */
+        starpu_data_set_sequential_consistency_flag(handle->registered, 1);
         pthread_mutex_lock(&shared.lock);
         handle->previous = NULL;
         handle->next = shared.handles;

@@ -19,8 +19,11 @@ typedef struct wf_handle {
 int wf_workers_attach(int cpu_workers, int sharers, wf_gpu_set gpus, wf_failure *failure);
 void wf_workers_detach(void);
 
-/* Idle StarPU workers spin, so they are paused while nobody holds them. All the calls below need
- * a hold. */
+/* Whether Weft started StarPU, and not the application. */
+bool wf_workers_are_ours(void);
+
+/* Idle StarPU workers spin, so Weft's are paused while nobody holds them, and an application's are
+ * as it left them. All the calls below need a hold. */
 void wf_workers_hold(void);
 void wf_workers_release(void);
 

@@ -40,6 +40,8 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 target_link_libraries(test_quiet_start PRIVATE PkgConfig::StarPU PkgConfig::hwloc)
+target_link_libraries(test_host_starpu PRIVATE PkgConfig::StarPU)
+target_link_libraries(test_guest PRIVATE Threads::Threads)
 
 add_test(NAME selftest COMMAND weft_cli selftest)
 

@@ -10,6 +10,7 @@
  *
  * A pointer works on any twin. With TWIN_CHECK=1 and CUDA 12.4 or later, the program ends with a
  * message when cudaLaunchKernelExC gives a kernel a pointer into another twin's memory. */
+#include <cuda.h>
 #include <cuda_runtime_api.h>
 
 #include <dlfcn.h>
@@ -29,6 +30,12 @@
 enum { CARD = 0, DEFAULT_TWINS = 2, NO_TWIN = -1 };
 
 static _Thread_local int current_twin;
+static _Atomic uint64_t used_twins; /* those on which a real runtime would have made a context */
+
+static void use_current_twin(void)
+{
+    used_twins |= (uint64_t)1 << current_twin;
+}
 
 static int twin_count(void)
 {
@@ -109,6 +116,7 @@ cudaError_t cudaSetDevice(int device)
     if (device < 0 || device >= twin_count())
         return cudaErrorInvalidDevice;
     current_twin = device;
+    use_current_twin();
     return REAL(cudaSetDevice)(CARD);
 }
 
@@ -139,6 +147,28 @@ cudaError_t cudaDeviceGetPCIBusId(char *id, int length, int device)
     return REAL(cudaDeviceGetPCIBusId)(id, length, CARD);
 }
 
+#if CUDART_VERSION >= 12050
+
+static CUresult get_context_state(CUdevice device, unsigned *flags, int *is_active)
+{
+    *flags = 0;
+    *is_active = (int)(used_twins >> device & 1);
+    return CUDA_SUCCESS;
+}
+
+cudaError_t cudaGetDriverEntryPointByVersion(const char *name, void **function, unsigned version,
+                                             unsigned long long flags,
+                                             enum cudaDriverEntryPointQueryResult *found)
+{
+    const cudaError_t error =
+        REAL(cudaGetDriverEntryPointByVersion)(name, function, version, flags, found);
+    if (error == cudaSuccess && strcmp(name, "cuDevicePrimaryCtxGetState") == 0)
+        *function = get_context_state;
+    return error;
+}
+
+#endif
+
 /* A reset by one twin would pull the card from under the others. */
 cudaError_t cudaDeviceReset(void)
 {
@@ -147,6 +177,7 @@ cudaError_t cudaDeviceReset(void)
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
 {
+    use_current_twin();
     const cudaError_t error = REAL(cudaStreamCreateWithFlags)(stream, flags);
     if (error == cudaSuccess)
         note(&handles, *stream, 1, current_twin);
@@ -157,6 +188,7 @@ cudaError_t cudaStreamCreateWithFlags(cudaStream_t *stream, unsigned flags)
 
 cudaError_t cudaMalloc(void **memory, size_t bytes)
 {
+    use_current_twin();
     const cudaError_t error = REAL(cudaMalloc)(memory, bytes);
     if (error == cudaSuccess)
         note(&allocations, *memory, bytes, current_twin);
@@ -174,12 +206,14 @@ cudaError_t cudaMallocFromPoolAsync(void **memory, size_t bytes, cudaMemPool_t p
 
 cudaError_t cudaFree(void *memory)
 {
+    use_current_twin();
     note(&allocations, memory, 1, NO_TWIN);
     return REAL(cudaFree)(memory);
 }
 
 cudaError_t cudaFreeAsync(void *memory, cudaStream_t stream)
 {
+    use_current_twin();
     note(&allocations, memory, 1, NO_TWIN);
     return REAL(cudaFreeAsync)(memory, stream);
 }

@@ -30,6 +30,11 @@ foreach(source IN LISTS test_sources)
   add_test_program(${name} weft_test_ranks)
   if(name STREQUAL test_ranks_cli) # which launches the weft program itself
     add_ranks_test(${name} 3 ${name} 3 ${launcher_3})
+  elseif(name MATCHES "_(long_run|memory)$") # thousands of calls, which more lanes make slow
+    launch_test(${name} 1)
+    launch_test(${name} 2)
+    set_property(TEST ${name}_on_1 ${name}_on_2 APPEND PROPERTY ENVIRONMENT
+                 WEFT_TEST_CONFIGURATIONS=workers=1)
   else() # each number of ranks starts MPI in another way
     launch_test(${name} 1 serialized)
     launch_test(${name} 2)
@@ -37,6 +42,8 @@ foreach(source IN LISTS test_sources)
     launch_test(${name} 4 multiple)
   endif()
 endforeach()
+
+target_link_options(test_ranks_memory PRIVATE LINKER:--wrap=wf_budget_claim)
 
 foreach(subject market petsc writing)
   launch_test(test_files_${subject} 3 mpi)

@@ -1,6 +1,7 @@
 /* Contexts on the caller's communicators, which they must leave as they found them. */
 #include "configurations.h"
 #include "harness.h"
+#include "models.h"
 #include "shares.h"
 
 static void info_names_the_rank(void **state)
@@ -88,6 +89,26 @@ static void a_null_communicator_is_refused(void **state)
     expect_status(weft_context_create_mpi(MPI_COMM_NULL, NULL, &context), WEFT_BAD_ARGUMENT);
 }
 
+static weft_context *late_context;
+static weft_solver *late_solver;
+
+static void destroy_late_objects(void)
+{
+    weft_context_destroy(late_context);
+    weft_solver_destroy(late_solver);
+}
+
+/* As a garbage collector or a static destructor would have it. */
+static void objects_may_outlive_mpi(void **state)
+{
+    team group = *(const team *)*state;
+    destroy_late_objects();
+    expect_ok(weft_context_create_mpi(group.communicator, configuration_options(), &late_context));
+    group.context = late_context;
+    const reference *a = tridiagonal_matrix(&scalar_types[WEFT_DOUBLE], 31, -1, 100, -1);
+    expect_ok(weft_solver_create(share_matrix(&group, a, EVEN), "pc=ic", &late_solver));
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
@@ -97,6 +118,9 @@ int main(int argc, char **argv)
         TEST(the_error_handler_is_unchanged),
         TEST(a_pending_receive_catches_none_of_wefts_messages),
         TEST(a_null_communicator_is_refused),
+        TEST(objects_may_outlive_mpi),
     };
-    return run_on_all_ranks(argc, argv, tests, COUNT(tests));
+    const int status = run_on_all_ranks(argc, argv, tests, COUNT(tests));
+    destroy_late_objects();
+    return status;
 }
