@@ -179,8 +179,7 @@ weft_status weft_solver_solve_async(weft_context *context, weft_solver *const *s
         *request = NULL;
     if (!context || !solver || !result || !request)
         return wf_refuse("%s: context, solver, result or request is NULL", __func__);
-    *result =
-        (weft_result){.reason = WEFT_BREAKDOWN, .ksp = "none", .pc = "none"}; /* until it runs */
+    *result = wf_no_result();
 
     wf_failure failure = {0};
     weft_request *source = wf_request_for(context, (const void *)solver);

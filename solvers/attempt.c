@@ -6,29 +6,44 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { DEFAULT_RESTART = 30 };
+enum { DEFAULT_RESTART = 30, LEAST_HISTORY = 64 /* more iterations than a loop body holds */ };
 
 /* Growth of the residual that counts as blowing up. */
 static const double most_growth = 1e30;
+
+typedef struct {
+    wf_progress progress;
+    double history[];
+} logbook;
 
 struct wf_attempt {
     wf_recipe recipe;
     const wf_problem *a;
     const wf_preconditioner *pc; /* which has A's scaling and the method's type */
     int64_t storage_version, layout_version;
+    bool uses_pc_product;
     int r_exponent;
     wf_operator narrowed;
     wf_array *whole; /* r or u on all rows, if the method sees only some */
     wf_system system;
     void *self;
     wf_graph *loop;
+
+    wf_observer observer; /* of the run */
+    int history;
+    logbook *log;  /* the host's copy of the system's `progress` */
+    int64_t heard; /* iterations */
+
+    /* Made for the first observer that looks. */
+    wf_graph *watched_loop;
+    wf_array *glanced, *glanced_whole;
 };
 
 static void multiply(void *self, wf_graph *graph, wf_product product)
 {
     const wf_attempt *attempt = self;
     const wf_preconditioner *pc = attempt->pc;
-    if (pc->kind->multiply) {
+    if (attempt->uses_pc_product) {
         pc->kind->multiply(pc, graph, product);
         return;
     }
@@ -46,30 +61,55 @@ static void precondition(void *self, wf_graph *graph, wf_product product)
     pc->kind->apply(pc, graph, 1, product.x, product.y);
 }
 
+static int64_t log_size(int history)
+{
+    return (int64_t)(sizeof(logbook) + (size_t)history * sizeof(double));
+}
+
 static void set_up_system(wf_attempt *attempt)
 {
     const wf_preconditioner *pc = attempt->pc;
     const wf_problem *a = attempt->a;
     weft_context *context = a->context;
     const int64_t restart = pc->options->restart ? pc->options->restart : DEFAULT_RESTART;
+    const bool is_only_a_map = pc->kind->multiply && !attempt->uses_pc_product;
+    const wf_layout *rows = is_only_a_map ? a->rows : pc->rows;
     wf_system *system = &attempt->system;
     *system = (wf_system){.context = context,
-                          .rows = &pc->rows->count,
+                          .rows = &rows->count,
                           .type = pc->type,
                           .variant = wf_variant_of(pc->type),
-                          .restart = (int)fmax(1, fmin((double)restart, (double)pc->rows->size)),
+                          .restart = (int)fmax(1, fmin((double)restart, (double)rows->size)),
                           .a = {multiply, attempt},
-                          .m = pc->is_uniform ? NULL : pc->diagonal,
                           .most_groups = 1};
-    if (!pc->is_uniform && !pc->diagonal)
+    if (is_only_a_map || (!pc->is_uniform && !pc->diagonal))
         system->preconditioner = (wf_map){precondition, attempt};
-    if (pc->kind->reduce)
+    else if (!pc->is_uniform)
+        system->m = pc->diagonal;
+    if (attempt->uses_pc_product && pc->kind->reduce)
         attempt->whole = wf_array_create(context, &a->rows->count, wf_size_of(pc->type));
-    else if (attempt->recipe.is_mixed && !pc->kind->multiply)
+    else if (attempt->recipe.is_mixed && !attempt->uses_pc_product)
         attempt->narrowed = wf_operator_narrow(wf_exact_operator(a->matrix), pc->factor);
     system->r = wf_system_vector(system);
     system->u = wf_system_vector(system);
-    system->progress = wf_system_records(system, 1, sizeof(wf_progress));
+    attempt->history = system->restart > LEAST_HISTORY ? system->restart : LEAST_HISTORY;
+    system->progress = wf_system_records(system, 1, log_size(attempt->history));
+    attempt->log = wf_allocate(&context->failure, 1, log_size(attempt->history));
+}
+
+static wf_graph *record_loop(wf_attempt *attempt)
+{
+    wf_system *system = &attempt->system;
+    wf_graph *loop = wf_graph_create_loop(
+        system->context, system->progress, system->most_groups,
+        wf_chose(attempt->pc->options->executor, "dataflow") ? WF_DATAFLOW : WF_FUSED);
+    do {
+        if (attempt->self)
+            attempt->recipe.method->iterate(attempt->self, system, loop);
+        wf_system_end_step(loop, system);
+    } while (!wf_graph_end_iteration(loop));
+    wf_graph_close(loop);
+    return loop;
 }
 
 static bool can_multiply(const wf_problem *a)
@@ -77,7 +117,8 @@ static bool can_multiply(const wf_problem *a)
     return !a->matrix || wf_exact_operator(a->matrix);
 }
 
-wf_attempt *wf_attempt_create(const wf_problem *a, const wf_preconditioner *pc, wf_recipe recipe)
+wf_attempt *wf_attempt_create(const wf_problem *a, const wf_preconditioner *pc, wf_recipe recipe,
+                              bool is_outdated)
 {
     weft_context *context = a->context;
     wf_attempt *attempt =
@@ -88,21 +129,15 @@ wf_attempt *wf_attempt_create(const wf_problem *a, const wf_preconditioner *pc, 
                             .a = a,
                             .pc = pc,
                             .storage_version = wf_problem_layout_version(a),
-                            .layout_version = pc->layout_version};
+                            .layout_version = pc->layout_version,
+                            .uses_pc_product = pc->kind->multiply && !is_outdated};
     set_up_system(attempt);
 
     wf_system *system = &attempt->system;
     attempt->self = wf_allocate(&context->failure, 1, (int64_t)recipe.method->size);
     if (attempt->self)
         recipe.method->create(attempt->self, system);
-    attempt->loop =
-        wf_graph_create_loop(context, system->progress, system->most_groups,
-                             wf_chose(pc->options->executor, "dataflow") ? WF_DATAFLOW : WF_FUSED);
-    do
-        if (attempt->self)
-            recipe.method->iterate(attempt->self, system, attempt->loop);
-    while (!wf_graph_end_iteration(attempt->loop));
-    wf_graph_close(attempt->loop);
+    attempt->loop = record_loop(attempt);
 
     if (wf_agree(context))
         return attempt;
@@ -127,12 +162,90 @@ void wf_attempt_destroy(wf_attempt *attempt)
     if (!attempt)
         return;
     wf_graph_destroy(attempt->loop);
+    wf_graph_destroy(attempt->watched_loop);
     wf_system_release(&attempt->system);
     wf_operator_destroy(&attempt->narrowed);
     wf_array_destroy(attempt->whole);
+    free(attempt->log);
     free(attempt->self);
     free(attempt);
 }
+
+/* ---- Following a run ---- */
+
+static void set_progress(const wf_attempt *attempt, wf_progress progress)
+{
+    weft_context *context = attempt->a->context;
+    const wf_extent once = wf_each(context, 1);
+    WF_RECORD(context->now, start_progress, WF_INDEX, &once, .initial = progress,
+              .progress = attempt->system.progress);
+}
+
+static double users_norm(const wf_attempt *attempt, double square)
+{
+    return ldexp(sqrt(square), attempt->r_exponent);
+}
+
+/* Reads the run's progress, and passes on the estimates that are new. */
+static wf_progress catch_up(wf_attempt *attempt)
+{
+    const wf_observer *observer = &attempt->observer;
+    const logbook *log = attempt->log;
+    if (!wf_array_peek(attempt->a->context, attempt->system.progress,
+                       log_size(observer->hear ? attempt->history : 0), attempt->log))
+        return (wf_progress){.stop = WF_CHECK};
+    for (; observer->hear && attempt->heard < log->progress.iterations; attempt->heard++)
+        observer->hear(observer->data, attempt->heard + 1,
+                       users_norm(attempt, log->history[attempt->heard % attempt->history]));
+    return log->progress;
+}
+
+static void show_step(void *argument)
+{
+    wf_attempt *attempt = *(wf_attempt **)argument;
+    wf_progress progress = catch_up(attempt);
+    if (attempt->observer.look(attempt->observer.data, progress.iterations)) {
+        progress.stop = WF_CHECK;
+        set_progress(attempt, progress);
+    }
+}
+
+static void record_showing(void *self, wf_graph *loop)
+{
+    wf_graph_call_back(loop, show_step, (void *)&self, sizeof self);
+}
+
+/* The same iterations, with a callback after each. */
+static wf_graph *watched_loop(wf_attempt *attempt)
+{
+    wf_system *system = &attempt->system;
+    if (attempt->watched_loop)
+        return attempt->watched_loop;
+    attempt->glanced = wf_system_vector(system);
+    if (attempt->whole)
+        attempt->glanced_whole =
+            wf_system_keep(system, wf_array_create(system->context, &attempt->a->rows->count,
+                                                   wf_size_of(system->type)));
+    system->after_step = record_showing;
+    attempt->watched_loop = record_loop(attempt);
+    wf_agree(system->context);
+    return attempt->watched_loop;
+}
+
+/* A listener gets the loop's body one pass at a time, which leaves the run as it would be. */
+static wf_progress iterate(wf_attempt *attempt)
+{
+    const wf_observer *observer = &attempt->observer;
+    wf_graph *loop = observer->look ? watched_loop(attempt) : attempt->loop;
+    wf_progress progress;
+    do {
+        wf_graph_repeat(loop, observer->hear && !observer->look);
+        progress = catch_up(attempt);
+    } while (progress.stop == WF_RUNNING);
+    return progress;
+}
+
+/* ---- A run ---- */
 
 /* How far a recurrence is trusted to fall before the true residual replaces it. A method that
  * resumes loses nothing by an early replacement (Sleijpen and van der Vorst, Computing
@@ -147,12 +260,26 @@ static double trusted_drop(const wf_attempt *attempt)
 static wf_progress stopping_test(const wf_attempt *attempt, wf_run_request request)
 {
     const double norm = ldexp(request.residual_norm, -attempt->r_exponent);
-    return (wf_progress){.limit = request.most_iterations,
+    return (wf_progress){.history = request.observer.hear ? attempt->history : 0,
+                         .least = request.least_iterations,
+                         .limit = request.most_iterations,
                          .estimate = pow(norm, 2),
                          .peak = pow(norm, 2),
                          .goal = pow(ldexp(request.goal, -attempt->r_exponent), 2),
                          .drop = pow(trusted_drop(attempt), 2),
                          .ceiling = pow(most_growth * norm, 2)};
+}
+
+/* x += u, which `whole`, unless NULL, first extends to all rows. */
+static void add_correction(const wf_attempt *attempt, const wf_array *u, wf_array *whole,
+                           wf_array *x)
+{
+    const wf_problem *a = attempt->a;
+    const wf_preconditioner *pc = attempt->pc;
+    if (whole)
+        pc->kind->expand(pc, a->context->now, u, whole);
+    WF_RECORD(a->context->now, correct, wf_mixed_variant(a->type, pc->type), &a->rows->count,
+              .exponent = attempt->r_exponent - pc->exponent, .u = whole ? whole : u, .x = x);
 }
 
 wf_run_outcome wf_attempt_run(wf_attempt *attempt, wf_run_request request, const wf_array *residual,
@@ -161,31 +288,38 @@ wf_run_outcome wf_attempt_run(wf_attempt *attempt, wf_run_request request, const
     const wf_method *method = attempt->recipe.method;
     const wf_system *system = &attempt->system;
     const wf_preconditioner *pc = attempt->pc;
-    weft_context *context = system->context;
-    const wf_extent *rows = &attempt->a->rows->count;
-    const wf_variant mixing = wf_mixed_variant(attempt->a->type, pc->type);
+    wf_graph *now = system->context->now;
     wf_array *whole = attempt->whole;
     if (!request.resume)
         attempt->r_exponent = wf_exponent_of(request.residual_norm, WEFT_DOUBLE);
+    attempt->observer = request.observer;
+    attempt->heard = 0;
 
-    const wf_extent once = wf_each(context, 1);
-    WF_RECORD(context->now, start_progress, WF_INDEX, &once,
-              .initial = stopping_test(attempt, request), .progress = system->progress);
-    WF_RECORD(context->now, convert, mixing, rows, .factor = ldexp(1, -attempt->r_exponent),
-              .x = residual, .y = whole ? whole : system->r);
+    set_progress(attempt, stopping_test(attempt, request));
+    WF_RECORD(now, convert, wf_mixed_variant(attempt->a->type, pc->type), &attempt->a->rows->count,
+              .factor = ldexp(1, -attempt->r_exponent), .x = residual,
+              .y = whole ? whole : system->r);
     if (whole)
-        pc->kind->reduce(pc, context->now, 1, whole, system->r);
+        pc->kind->reduce(pc, now, 1, whole, system->r);
     method->start(attempt->self, system, request.resume);
-    wf_graph_repeat(attempt->loop);
-
-    wf_progress progress = {0};
-    wf_array_peek(context, system->progress, sizeof progress, &progress);
+    const wf_progress progress = iterate(attempt);
     if (method->finish)
         method->finish(attempt->self, system);
-    if (whole)
-        pc->kind->expand(pc, context->now, system->u, whole);
-    WF_RECORD(context->now, correct, mixing, rows, .exponent = attempt->r_exponent - pc->exponent,
-              .u = whole ? whole : system->u, .x = x);
+    add_correction(attempt, system->u, whole, x);
     return (wf_run_outcome){(wf_stop)progress.stop, progress.iterations,
-                            ldexp(sqrt(progress.estimate), attempt->r_exponent)};
+                            users_norm(attempt, progress.estimate)};
+}
+
+/* Expanding uses up what reducing has left in the preconditioner, so that is done again. */
+void wf_attempt_glance(wf_attempt *attempt, wf_array *x)
+{
+    const wf_method *method = attempt->recipe.method;
+    const wf_system *system = &attempt->system;
+    const wf_preconditioner *pc = attempt->pc;
+    if (method->glance)
+        method->glance(attempt->self, system, attempt->glanced);
+    add_correction(attempt, method->glance ? attempt->glanced : system->u, attempt->glanced_whole,
+                   x);
+    if (attempt->whole)
+        pc->kind->reduce(pc, system->context->now, 1, attempt->whole, attempt->glanced);
 }

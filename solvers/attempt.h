@@ -13,18 +13,29 @@ typedef struct {
 typedef struct wf_attempt wf_attempt;
 
 /* NULL on failure. The preconditioner is in the recipe's precision. It and A must outlive the
- * attempt. */
-wf_attempt *wf_attempt_create(const wf_problem *a, const wf_preconditioner *pc, wf_recipe recipe);
+ * attempt. If it `is_outdated`, its own product is not A's, and it serves only as a map. */
+wf_attempt *wf_attempt_create(const wf_problem *a, const wf_preconditioner *pc, wf_recipe recipe,
+                              bool is_outdated);
 
-/* Follows a refresh of the preconditioner. Returns false if it must be made anew instead. */
+/* Follows new values of A or of the preconditioner. Returns false if it must be made anew instead.
+ */
 bool wf_attempt_refresh(wf_attempt *attempt);
 void wf_attempt_destroy(wf_attempt *attempt);
+
+/* Who follows a run, on the caller's thread. Either function may be NULL; iterations are the run's.
+ */
+typedef struct {
+    void (*hear)(void *data, int64_t iterations, double estimate); /* of each, a few at a time */
+    bool (*look)(void *data, int64_t iterations); /* after each but the last; true ends the run */
+    void *data;
+} wf_observer;
 
 /* What the driver asks of a run, and what it hears back. Norms are those of the user's system. */
 typedef struct {
     bool resume;
     double residual_norm, goal;
-    int64_t most_iterations;
+    int64_t least_iterations, most_iterations;
+    wf_observer observer;
 } wf_run_request;
 
 typedef struct {
@@ -36,3 +47,6 @@ typedef struct {
 /* Runs the method on `residual`, and adds the correction to x. */
 wf_run_outcome wf_attempt_run(wf_attempt *attempt, wf_run_request request, const wf_array *residual,
                               wf_array *x);
+
+/* For an observer's look: adds the correction so far to x, and leaves the run as it is. */
+void wf_attempt_glance(wf_attempt *attempt, wf_array *x);

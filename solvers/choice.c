@@ -13,6 +13,18 @@ enum {
     LEAST_MIXED_MAX_IT = 1000
 };
 
+static bool has_tight_limit(const wf_options *options)
+{
+    return options->max_it > 0 && options->max_it < LEAST_MIXED_MAX_IT;
+}
+
+/* Float that was not asked for must not cost an answer that double would reach. But max-it may have
+ * been tightened since float was chosen. */
+bool wf_counts_float(const wf_options *options)
+{
+    return wf_chose(options->precision, "mixed") || has_tight_limit(options);
+}
+
 /* Only matrices can be narrowed. */
 static bool tries_mixed(const weft_solver *solver)
 {
@@ -25,8 +37,7 @@ static bool tries_mixed(const weft_solver *solver)
     const int64_t least = context->on_gpu ? LEAST_MIXED_ENTRIES_ON_GPU : LEAST_MIXED_ENTRIES_ON_CPU;
     const int64_t lanes = wf_ranks_sum(context, context->lanes);
     return wf_chose(options->precision, "mixed") ||
-           (matrix->all_entries >= least * lanes &&
-            (options->max_it == 0 || options->max_it >= LEAST_MIXED_MAX_IT));
+           (matrix->all_entries >= least * lanes && !has_tight_limit(options));
 }
 
 /* A sum over the ranks may take longer than a few more passes over a lane's rows. Between nodes

@@ -8,7 +8,7 @@ static int64_t storage_version_of(const weft_matrix *matrix)
     return matrix ? matrix->storage_version : 0;
 }
 
-static int64_t stamp_of(const void *argument)
+int64_t wf_solver_stamp(const void *argument)
 {
     const weft_solver *solver = argument;
     int64_t stamp = storage_version_of(solver->a.matrix) + wf_user_operator_stamp(solver->a.user) +
@@ -29,7 +29,8 @@ static wf_user_operator *take_user(weft_solver *solver, const weft_operator *giv
                                    const char *role, weft_type type, const wf_layout *rows)
 {
     return wf_user_operator_create(
-        given, &(wf_operator_setting){solver->a.context, type, *rows, role, {stamp_of, solver}});
+        given,
+        &(wf_operator_setting){solver->a.context, type, *rows, role, {wf_solver_stamp, solver}});
 }
 
 static bool is_like(const wf_layout *a, const wf_layout *b)
@@ -99,9 +100,10 @@ static void tear_down(weft_solver *solver)
     solver->working = solver->a;
 }
 
-static void set_up(weft_solver *solver)
+void wf_solver_set_up(weft_solver *solver)
 {
     const wf_problem *a = &solver->a;
+    tear_down(solver);
     wf_wait(a->context);
     if (a->matrix)
         wf_exact_operator(a->matrix); /* the matrix times its own analysis */
@@ -109,16 +111,23 @@ static void set_up(weft_solver *solver)
     partition(solver);
     wf_solver_start(solver);
     solver->setup_seconds = (a->matrix ? a->matrix->setup_seconds : 0) + (wf_seconds() - began);
+    solver->needs_set_up = solver->needs_set_up && !wf_agree(a->context);
+}
+
+/* Collective. `base`, overridden by `text`. */
+static wf_options read_options(weft_context *context, wf_options base, const char *text)
+{
+    wf_options_for_solver(&base, text, &context->failure);
+    if (!wf_ranks_same(context, wf_options_fingerprint(&base)))
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the ranks differ on the solver's options");
+    return base;
 }
 
 static void fill_in(weft_solver *solver, const weft_operator *a, weft_matrix *pc_matrix,
                     const char *options)
 {
     weft_context *context = solver->a.context;
-    solver->options = context->options;
-    wf_options_for_solver(&solver->options, options, &context->failure);
-    if (!wf_ranks_same(context, wf_options_fingerprint(&solver->options)))
-        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the ranks differ on the solver's options");
+    solver->options = read_options(context, context->options, options);
     if (!wf_failed(context))
         take_operator(solver, a, pc_matrix);
     if (wf_failed(context))
@@ -127,7 +136,7 @@ static void fill_in(weft_solver *solver, const weft_operator *a, weft_matrix *pc
     solver->residual = wf_array_create(context, rows, wf_size_of(solver->a.type));
     solver->best = wf_array_create(context, rows, wf_size_of(solver->a.type));
     solver->measure = wf_array_record(context, sizeof(wf_measure));
-    set_up(solver);
+    wf_solver_set_up(solver);
 }
 
 static weft_status create(weft_context *context, const weft_operator *a, weft_matrix *pc_matrix,
@@ -201,7 +210,28 @@ weft_status weft_solver_set_preconditioner(weft_solver *solver, const weft_opera
         tear_down(solver);
         drop_given(&solver->origin);
         solver->origin = origin;
-        set_up(solver);
+        wf_solver_set_up(solver);
+    }
+    return wf_solver_finish(solver);
+}
+
+weft_status weft_solver_set_options(weft_solver *solver, const char *options)
+{
+    if (!solver)
+        return wf_refuse("%s: solver is NULL", __func__);
+    if (!wf_solver_enter(solver, __func__))
+        return WEFT_BAD_ARGUMENT;
+    weft_context *context = solver->a.context;
+    const wf_options old = solver->options, wanted = read_options(context, old, options);
+    solver->is_untouched = wf_failed(context);
+    if (solver->is_untouched)
+        return wf_solver_finish(solver);
+    solver->options = wanted;
+    if (!wf_options_share_set_up(&old, &wanted)) {
+        solver->needs_set_up = true;
+        wf_solver_set_up(solver);
+        if (solver->needs_set_up)
+            solver->options = old;
     }
     return wf_solver_finish(solver);
 }
@@ -214,6 +244,11 @@ void weft_solver_destroy(weft_solver *solver)
     wf_enter(context);
     tear_down(solver);
     WF_DESTROY(solver->residual, solver->best, solver->measure);
+    weft_vector_destroy(solver->lent[0]);
+    weft_vector_destroy(solver->lent[1]);
+    wf_null_space_destroy(&solver->null_space);
+    wf_history_destroy(&solver->history);
+    wf_watchers_destroy(&solver->watchers);
     drop_given(&solver->origin);
     weft_matrix_destroy(solver->origin.source);
     wf_user_operator_destroy(solver->a.user);

@@ -1,8 +1,7 @@
 /* The one driver, which owns the verdict. Methods only propose: after each of their runs it
  * recomputes b - A x with the user's A, in the user's precision, and decides what follows. */
-#include "solver.h"
+#include "solve.h"
 
-#include <float.h>
 #include <math.h>
 
 enum {
@@ -13,86 +12,52 @@ enum {
 
 /* A recurrence has drifted if the true residual is this much larger. */
 static const double most_drift = 2;
-/* A residual is trusted if rounding can have changed it by no more than this part. */
-static const double most_rounding = 0.05;
 /* Float that has drifted is kept only if the run still left no more than this of the residual. */
 static const double least_mixed_gain = 0.02;
 /* A run bears fruit if it leaves this much of the best residual: after trouble, and in a cycle. */
 static const double least_gain_after_trouble = 0.9, least_gain_of_cycle = 1 - 1e-6;
 
-typedef struct {
-    weft_solver *solver;
-    const wf_array *b;
-    wf_array *x;
-    double b_norm, goal;
-    double norm;          /* of the solver's `residual`, b - A x; infinite unless both are finite */
-    double best_norm;     /* of the residual of the solver's `best` */
-    bool is_last_nearest; /* to the solution, though its residual may not be the best */
-    weft_result *result;
-} solve;
-
-static weft_context *context_of(const solve *s)
+static weft_context *context_of(const wf_solve *s)
 {
     return s->solver->a.context;
 }
 
-static void copy(const solve *s, const wf_array *from, wf_array *to)
+static void find_residual(wf_solve *s)
 {
-    const wf_problem *a = &s->solver->a;
-    WF_RECORD(context_of(s)->now, copy, wf_variant_of(a->type), &a->rows->count, .x = from,
-              .y = to);
+    s->norm = wf_find_residual(s, s->x, s->solver->residual);
 }
 
-static wf_measure measure(const solve *s, const wf_array *vector, const wf_array *other,
-                          double factor)
+/* Nothing can improve on a residual of 0, whatever min-it or the caller's test would want. */
+static bool has_ended(const wf_solve *s)
 {
-    const wf_problem *a = &s->solver->a;
-    return wf_measure_of(context_of(s), a->type, &a->rows->count, vector, other, factor,
-                         s->solver->measure);
+    return !wf_failed(context_of(s)) &&
+           (wf_verdict_is_final(s, s->result->iterations) || s->norm == 0);
 }
 
-static bool is_trusted(const solve *s, wf_measure found)
+static weft_reason ending_of(const wf_solve *s)
 {
-    const weft_matrix *matrix = s->solver->a.matrix;
-    const double epsilon = wf_is_single(matrix->type) ? FLT_EPSILON : DBL_EPSILON;
-    const double rounding = epsilon * sqrt((double)matrix->longest_row) * found.other_size;
-    return rounding <= most_rounding * fmax(found.norm, s->goal) / s->b_norm;
+    if (!s->solver->watchers.test || s->verdict == WEFT_GO_ON)
+        return WEFT_CONVERGED;
+    return s->verdict == WEFT_ACCEPT ? WEFT_ACCEPTED : WEFT_STOPPED;
 }
 
-/* With a huge x, as on a singular system, b - A x can round to anything, even to 0. A matrix then
- * has a more exact product; a user's operator is what it computes. */
-static void find_residual(solve *s)
+static bool is_success(weft_reason reason)
 {
-    const weft_matrix *matrix = s->solver->a.matrix;
-    wf_array *residual = s->solver->residual;
-    copy(s, s->b, residual);
-    wf_problem_multiply(&s->solver->a, context_of(s)->now,
-                        (wf_product){.alpha = {-1, 0}, .x = s->x, .beta = {1, 0}, .y = residual});
-    wf_measure found = measure(s, residual, s->x, matrix ? matrix->largest_value / s->b_norm : 0);
-    if (matrix && found.other_is_finite && !is_trusted(s, found)) {
-        wf_record_exact_residual(matrix, s->b, s->x, residual);
-        found.norm = measure(s, residual, NULL, 0).norm;
-    }
-    s->norm = found.other_is_finite && isfinite(found.norm) ? found.norm : INFINITY;
+    return reason == WEFT_CONVERGED || reason == WEFT_ACCEPTED;
 }
 
-static bool has_converged(const solve *s)
-{
-    return s->norm <= s->goal && isfinite(s->norm) && !wf_failed(context_of(s));
-}
-
-static void keep_if_best(solve *s)
+static void keep_if_best(wf_solve *s)
 {
     if (s->norm < s->best_norm) {
-        copy(s, s->x, s->solver->best);
+        wf_problem_copy(&s->solver->a, s->x, s->solver->best);
         s->best_norm = s->norm;
     }
 }
 
-static void return_to_best(solve *s)
+static void return_to_best(wf_solve *s)
 {
     if (s->norm > s->best_norm) {
-        copy(s, s->solver->best, s->x);
+        wf_problem_copy(&s->solver->a, s->solver->best, s->x);
         find_residual(s);
     }
 }
@@ -111,13 +76,18 @@ static weft_reason reason_for(wf_stop stop)
     }
 }
 
-static wf_run_outcome run(solve *s, wf_recipe recipe, bool resume, int64_t limit)
+static wf_run_outcome run(wf_solve *s, wf_recipe recipe, bool resume, int64_t limit)
 {
-    const wf_run_request request = {resume, s->norm, s->goal, limit - s->result->iterations};
+    const int64_t done = s->result->iterations;
+    const wf_run_request request = {resume,       s->norm,
+                                    s->goal,      s->solver->options.min_it - done,
+                                    limit - done, wf_observer_of(s)};
     wf_run_outcome outcome = wf_solver_run(s->solver, request, s->x);
     s->result->iterations += outcome.iterations;
     s->result->float_iterations += recipe.is_mixed ? outcome.iterations : 0;
+    wf_null_space_remove(&s->solver->null_space, s->x);
     find_residual(s);
+    wf_judge(s);
     if (!isfinite(s->norm))
         outcome.stop = WF_BLEW_UP;
     return outcome;
@@ -125,7 +95,7 @@ static wf_run_outcome run(solve *s, wf_recipe recipe, bool resume, int64_t limit
 
 /* The iteration by which float must have gained another digit. Healthy methods take about as many
  * iterations for one as a mesh of this size is across, or a few times more at first. */
-static int64_t deadline_for(const solve *s, wf_recipe recipe)
+static int64_t deadline_for(const wf_solve *s, wf_recipe recipe)
 {
     const double patience = 100 + 12 * cbrt((double)s->solver->a.rows->size);
     return recipe.is_mixed && (recipe.method->resumes || recipe.method == &wf_minres)
@@ -134,7 +104,7 @@ static int64_t deadline_for(const solve *s, wf_recipe recipe)
 }
 
 /* Runs a recipe until x is a solution, the iterations reach `limit`, or there is no hope in it. */
-static weft_reason follow(solve *s, wf_recipe recipe, int64_t limit)
+static weft_reason follow(wf_solve *s, wf_recipe recipe, int64_t limit)
 {
     const bool resumes = recipe.method->resumes;
     int64_t deadline = deadline_for(s, recipe);
@@ -143,8 +113,8 @@ static weft_reason follow(solve *s, wf_recipe recipe, int64_t limit)
     for (bool resume = false; !wf_failed(context_of(s));) {
         const double before = s->norm;
         const wf_run_outcome outcome = run(s, recipe, resume, limit < deadline ? limit : deadline);
-        if (has_converged(s))
-            return WEFT_CONVERGED;
+        if (has_ended(s))
+            return ending_of(s);
 
         const bool is_sound = outcome.stop == WF_CHECK && s->norm <= most_drift * outcome.estimate;
         const bool had_trouble = !is_sound || outcome.estimate <= s->goal;
@@ -195,8 +165,37 @@ static void describe_recipe(const weft_solver *solver, weft_result *result)
     result->repartitioned = solver->partition.matrix;
 }
 
+/* An x that only min-it held back is a solution once the method can do no more. */
+static weft_reason follow_prepared(wf_solve *s, int64_t limit)
+{
+    const weft_solver *solver = s->solver;
+    describe_recipe(solver, s->result);
+    const weft_reason reason = follow(s, solver->recipes[solver->attempt_recipe], limit);
+    return s->verdict == WEFT_ACCEPT ? ending_of(s) : reason;
+}
+
+/* A preconditioner that was kept past new values gets half of the iterations, and is refreshed if
+ * those do not suffice. */
+static weft_reason try_recipe(wf_solve *s, int index, int64_t allowed)
+{
+    weft_solver *solver = s->solver;
+    const int64_t before = s->result->iterations;
+    const int64_t limit = allowed > INT64_MAX - before ? INT64_MAX : before + allowed;
+    if (wf_solver_is_stale(solver)) {
+        const weft_reason reason = follow_prepared(s, limit - (limit - before) / 2);
+        if (is_success(reason) || reason == WEFT_STOPPED || wf_failed(context_of(s)))
+            return reason;
+        wf_solver_refresh_preconditioner(solver);
+        if (s->result->iterations >= limit || !wf_solver_prepare(solver, index))
+            return reason;
+        if (!s->is_last_nearest || !isfinite(s->norm))
+            return_to_best(s);
+    }
+    return follow_prepared(s, limit);
+}
+
 /* Each recipe starts from the best x so far. */
-static weft_reason try_recipes(solve *s)
+static weft_reason try_recipes(wf_solve *s)
 {
     weft_solver *solver = s->solver;
     int64_t left = solver->options.max_it ? solver->options.max_it : INT64_MAX;
@@ -206,19 +205,16 @@ static weft_reason try_recipes(solve *s)
          tried++) {
         const int index = (solver->first_recipe + tried) % solver->recipe_count;
         const wf_recipe recipe = solver->recipes[index];
-        const int64_t before = s->result->iterations,
-                      allowed = allowance(solver, recipe.method, left);
+        const int64_t before = s->result->iterations;
         return_to_best(s);
         if (!wf_solver_prepare(solver, index))
             continue;
-        describe_recipe(solver, s->result);
-        reason = follow(s, recipe, allowed > INT64_MAX - before ? INT64_MAX : before + allowed);
-        if (reason == WEFT_CONVERGED) {
+        reason = try_recipe(s, index, allowance(solver, recipe.method, left));
+        if (is_success(reason))
             solver->first_recipe = index;
+        if (is_success(reason) || reason == WEFT_STOPPED)
             return reason;
-        }
-        /* Float that was not asked for must not cost an answer that double would reach. */
-        if (!recipe.is_mixed || wf_chose(solver->options.precision, "mixed"))
+        if (!recipe.is_mixed || wf_counts_float(&solver->options))
             left -= s->result->iterations - before;
     }
     if (reason != WEFT_ITERATION_LIMIT || !s->is_last_nearest)
@@ -226,59 +222,71 @@ static weft_reason try_recipes(solve *s)
     return reason;
 }
 
-static void solve_system(solve *s)
+/* Leaves x where the iterations start, with its residual. */
+static void make_first_guess(wf_solve *s)
 {
-    const wf_problem *a = &s->solver->a;
-    const wf_options *options = &s->solver->options;
-    wf_failure *failure = &a->context->failure;
-    s->b_norm = measure(s, s->b, NULL, 0).norm;
-    if (!isfinite(s->b_norm)) {
-        wf_fail(failure, WEFT_BAD_ARGUMENT, "the right-hand side b, or its norm, is not finite");
+    weft_solver *solver = s->solver;
+    const wf_problem *a = &solver->a;
+    if (s->b_norm == 0 || wf_chose(solver->options.guess, "zero")) {
+        wf_problem_fill(a, 0, s->x);
+        wf_problem_copy(a, s->b_norm == 0 ? s->x : s->b, solver->residual);
+        s->norm = s->b_norm;
         return;
     }
-    if (s->b_norm == 0) {
-        WF_RECORD(a->context->now, fill, wf_variant_of(a->type), &a->rows->count, .y = s->x);
-        return;
-    }
-
-    s->goal = fmax(options->rtol * s->b_norm, options->atol);
     find_residual(s);
-    if (!isfinite(s->norm))
-        wf_fail(failure, WEFT_BAD_ARGUMENT, "the first guess x, or A x, is not finite");
-    else if (!has_converged(s))
-        s->result->reason = try_recipes(s);
-    s->result->residual = s->norm / s->b_norm;
+    if (!isfinite(s->norm)) {
+        wf_fail(&a->context->failure, WEFT_BAD_ARGUMENT,
+                "the first guess x, or A x, is not finite");
+        return;
+    }
+    wf_project_guess(s);
+    if (solver->null_space.count > 0) {
+        wf_null_space_remove(&solver->null_space, s->x);
+        find_residual(s);
+    }
 }
 
-weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *x,
-                              weft_result *result)
+static double relative_residual(const wf_solve *s)
 {
-    if (!solver || !result)
-        return wf_refuse("weft_solver_solve: %s is NULL", solver ? "result" : "solver");
-    weft_context *context = solver->a.context;
-    /* A failed call must never look converged. */
-    *result = (weft_result){.reason = WEFT_BREAKDOWN, .ksp = "none", .pc = "none"};
-    if (!wf_solver_enter(solver, __func__))
-        return WEFT_BAD_ARGUMENT;
-    if (b && b == x)
-        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "b and x are the same vector");
-    solve s = {.solver = solver, .best_norm = INFINITY, .result = result};
-    s.b = wf_solver_adopt(solver, 0, b, "b");
-    s.x = wf_solver_adopt(solver, 1, x, "x");
-    wf_wait(context);
-    wf_solver_update(solver);
+    return s->b_norm > 0 ? s->norm / s->b_norm : 0;
+}
+
+static void solve_system(wf_solve *s)
+{
+    const wf_options *options = &s->solver->options;
+    weft_result *result = s->result;
+    s->b_norm = wf_solver_norm(s->solver, s->b);
+    if (!isfinite(s->b_norm))
+        wf_fail(&context_of(s)->failure, WEFT_BAD_ARGUMENT,
+                "the right-hand side b, or its norm, is not finite");
+    else if (s->b_norm > 0)
+        wf_make_consistent(s);
+    if (!s->solver->watchers.test)
+        s->goal = fmax(options->rtol * s->b_norm, options->atol);
+    make_first_guess(s);
+    if (wf_failed(context_of(s)))
+        return;
+
+    result->b_norm = s->b_norm;
+    result->initial_residual = relative_residual(s);
+    wf_announce_start(s);
+    wf_judge(s);
+    result->reason = has_ended(s) ? ending_of(s) : try_recipes(s);
+    result->residual = relative_residual(s);
+    result->converged = is_success(result->reason);
+    if (result->converged && s->b_norm > 0)
+        wf_remember_solution(s);
+}
+
+void wf_drive(weft_solver *solver, const wf_array *b, wf_array *x, weft_result *result)
+{
     if (solver->attempt)
         describe_recipe(solver, result);
     result->setup_seconds = solver->setup_seconds;
     const double began = wf_seconds();
-    result->reason = WEFT_CONVERGED;
-    if (!wf_failed(context))
-        solve_system(&s);
-    wf_wait(context);
-    const weft_status status = wf_solver_finish(solver);
-    if (status != WEFT_OK)
-        result->reason = WEFT_BREAKDOWN;
-    result->converged = result->reason == WEFT_CONVERGED;
+    solve_system(
+        &(wf_solve){.solver = solver, .b = b, .x = x, .best_norm = INFINITY, .result = result});
+    wf_solver_note_solve(solver, result);
+    wf_wait(solver->a.context);
     result->solve_seconds = wf_seconds() - began;
-    return status;
 }

@@ -23,6 +23,24 @@ void wf_problem_multiply(const wf_problem *a, wf_graph *graph, wf_product produc
         wf_user_operator_record(a->user, graph, product);
 }
 
+void wf_problem_fill(const wf_problem *a, double value, wf_array *y)
+{
+    WF_RECORD(a->context->now, fill, wf_variant_of(a->type), &a->rows->count, .value = {value, 0},
+              .y = y);
+}
+
+void wf_problem_copy(const wf_problem *a, const wf_array *x, wf_array *y)
+{
+    WF_RECORD(a->context->now, copy, wf_variant_of(a->type), &a->rows->count, .x = x, .y = y);
+}
+
+void wf_problem_combine(const wf_problem *a, wf_number alpha, const wf_array *x, double beta,
+                        wf_array *y)
+{
+    wf_record_combination(a->context->now, a->type, &a->rows->count, NULL,
+                          (wf_product){.alpha = alpha, .x = x, .beta = {beta, 0}, .y = y});
+}
+
 void wf_problem_randomize(const wf_problem *a, weft_type type, int seed, const wf_array *weight,
                           wf_array *y)
 {

@@ -18,6 +18,12 @@ wf_problem wf_problem_of_user(wf_user_operator *user);
 /* A product with no `d` or `v`, in A's own type. */
 void wf_problem_multiply(const wf_problem *a, wf_graph *graph, wf_product product);
 
+/* On vectors like A's, at once: y = value, y = x, and y = alpha x + beta y. */
+void wf_problem_fill(const wf_problem *a, double value, wf_array *y);
+void wf_problem_copy(const wf_problem *a, const wf_array *x, wf_array *y);
+void wf_problem_combine(const wf_problem *a, wf_number alpha, const wf_array *x, double beta,
+                        wf_array *y);
+
 /* Fills y, like A's vectors but of `type`, with noise; see the kernel randomize. */
 void wf_problem_randomize(const wf_problem *a, weft_type type, int seed, const wf_array *weight,
                           wf_array *y);

@@ -28,6 +28,10 @@ static wording wording_of(weft_reason reason)
             "CG needs both to be so, and MINRES the preconditioner: try ksp=minres or ksp=gmres."};
     case WEFT_DIVERGED:
         return (wording){"diverged", "The residual grew without bound: try ksp=gmres."};
+    case WEFT_ACCEPTED:
+        return (wording){"accepted", "The application's convergence test accepted x."};
+    case WEFT_STOPPED:
+        return (wording){"stopped", "The application's convergence test gave up."};
     }
     return (wording){"unknown", "This is not a weft_reason."};
 }

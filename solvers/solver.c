@@ -1,18 +1,22 @@
-/* What a solver has set up, and how that follows new values. */
+/* What a solver has set up, and its use. */
 #include "solver.h"
 
 #include "queue.h"
 
-static void drop_attempt(weft_solver *solver)
+static void drop_attempts(weft_solver *solver)
 {
     wf_attempt_destroy(solver->attempt);
-    solver->attempt = NULL;
+    wf_attempt_destroy(solver->other_attempt);
+    solver->attempt = solver->other_attempt = NULL;
 }
 
-static void drop_preconditioner(wf_preconditioner **pc)
+void wf_solver_drop_preconditioner(weft_solver *solver)
 {
-    wf_preconditioner_destroy(*pc);
-    *pc = NULL;
+    drop_attempts(solver);
+    wf_preconditioner_destroy(solver->pc);
+    wf_preconditioner_destroy(solver->exact_pc);
+    solver->pc = solver->exact_pc = NULL;
+    solver->is_outdated = false;
 }
 
 static wf_preconditioner *make_preconditioner(weft_solver *solver, weft_type type)
@@ -39,107 +43,53 @@ bool wf_solver_prepare(weft_solver *solver, int index)
         return false;
     if (solver->attempt && solver->attempt_recipe == index)
         return true;
-    drop_attempt(solver);
+    if (solver->attempt_recipe != index)
+        drop_attempts(solver);
     if (!solver->pc || solver->pc->type != type) {
-        drop_preconditioner(&solver->pc);
-        drop_preconditioner(&solver->exact_pc);
+        wf_solver_drop_preconditioner(solver);
         solver->pc = make_preconditioner(solver, type);
+        solver->pc_record = (wf_pc_record){.first_version = solver->version.of_pc,
+                                           .version = solver->version.of_pc,
+                                           .news = WEFT_REBUILT};
         solver->avoids_float |= recipe.is_mixed && !solver->pc;
     }
     if (solver->pc && !is_ruled_out(solver, recipe))
-        solver->attempt = wf_attempt_create(&solver->working, solver->pc, recipe);
+        solver->attempt =
+            wf_attempt_create(&solver->working, solver->pc, recipe, solver->is_outdated);
     solver->attempt_recipe = index;
     return solver->attempt;
 }
 
 /* The last recipe can always be had. */
-static void prepare_first(weft_solver *solver)
+void wf_solver_prepare_first(weft_solver *solver)
 {
     while (!wf_solver_prepare(solver, solver->first_recipe) && !wf_failed(solver->a.context))
         solver->first_recipe++;
 }
 
+void wf_solver_refresh_attempt(weft_solver *solver)
+{
+    const bool is_outdated = solver->pc && solver->pc->kind->multiply && wf_solver_is_stale(solver);
+    if (is_outdated != solver->is_outdated) {
+        wf_attempt *other = solver->other_attempt;
+        solver->other_attempt = solver->attempt;
+        solver->attempt = other;
+        solver->is_outdated = is_outdated;
+    }
+    if (solver->attempt && !wf_attempt_refresh(solver->attempt)) {
+        wf_attempt_destroy(solver->attempt);
+        solver->attempt = NULL;
+    }
+}
+
 void wf_solver_forget(weft_solver *solver)
 {
     wf_enter(solver->a.context);
-    drop_attempt(solver);
-    drop_preconditioner(&solver->pc);
-    drop_preconditioner(&solver->exact_pc);
+    wf_solver_drop_preconditioner(solver);
     wf_leave(solver->a.context);
     solver->first_recipe = 0;
     solver->avoids_float = false;
-    solver->version = -1;
-}
-
-static int64_t version_of(weft_matrix *matrix)
-{
-    if (!matrix)
-        return 0;
-    wf_matrix_measure(matrix);
-    return matrix->version;
-}
-
-/* Collective. It also measures the matrices, and so refuses one that is not finite. */
-static int64_t find_version(const weft_solver *solver)
-{
-    const wf_pc_origin *origin = &solver->origin;
-    int64_t version = version_of(solver->a.matrix);
-    version += version_of(origin->inverse);
-    version += version_of(origin->source);
-    version += wf_user_operator_update(solver->a.user);
-    return version + wf_user_operator_update(origin->user);
-}
-
-void wf_solver_start(weft_solver *solver)
-{
-    solver->version = find_version(solver);
-    wf_problem_gauge(&solver->a, solver->residual, solver->best, solver->measure);
-    wf_choose_recipes(solver);
-    prepare_first(solver);
-    wf_wait(solver->a.context);
-}
-
-static bool refresh_preconditioner(const weft_solver *solver, wf_preconditioner *pc)
-{
-    return wf_solver_has_only_a_matrix(solver) ? wf_preconditioner_refresh(pc)
-                                               : wf_given_pc_refresh(pc);
-}
-
-static void refresh(weft_solver *solver, int64_t version)
-{
-    weft_context *context = solver->a.context;
-    const double began = wf_seconds();
-    if (solver->partition.matrix) {
-        wf_record_shuffle(context->now, solver->partition.values, solver->a.matrix->value,
-                          solver->partition.matrix->value);
-        wf_matrix_values_changed(solver->partition.matrix);
-    }
-    wf_problem_gauge(&solver->a, solver->residual, solver->best, solver->measure);
-    if (solver->exact_pc && !refresh_preconditioner(solver, solver->exact_pc))
-        drop_preconditioner(&solver->exact_pc);
-    if (solver->pc && !refresh_preconditioner(solver, solver->pc)) {
-        drop_attempt(solver);
-        drop_preconditioner(&solver->pc);
-    }
-    if (solver->attempt && !wf_attempt_refresh(solver->attempt))
-        drop_attempt(solver);
-    wf_check_symmetry(solver);
-    solver->version = version;
-    prepare_first(solver);
-    wf_wait(context);
-    solver->setup_seconds = wf_seconds() - began;
-}
-
-void wf_solver_update(weft_solver *solver)
-{
-    solver->is_untouched = !wf_agree(solver->a.context);
-    if (solver->is_untouched)
-        return;
-    const int64_t version = find_version(solver);
-    if (solver->version != version)
-        refresh(solver, version);
-    else if (!solver->attempt)
-        prepare_first(solver);
+    solver->version.all = -1;
 }
 
 wf_run_outcome wf_solver_run(weft_solver *solver, wf_run_request request, wf_array *x)
@@ -147,14 +97,33 @@ wf_run_outcome wf_solver_run(weft_solver *solver, wf_run_request request, wf_arr
     if (!solver->partition.matrix)
         return wf_attempt_run(solver->attempt, request, solver->residual, x);
     wf_graph *now = solver->a.context->now;
-    const wf_variant variant = wf_variant_of(solver->a.type);
     wf_record_shuffle(now, solver->partition.in, solver->residual, solver->moved[0]);
-    WF_RECORD(now, fill, variant, &solver->working.rows->count, .y = solver->moved[1]);
+    wf_problem_fill(&solver->working, 0, solver->moved[1]);
     const wf_run_outcome outcome =
         wf_attempt_run(solver->attempt, request, solver->moved[0], solver->moved[1]);
     wf_record_shuffle(now, solver->partition.out, solver->moved[1], solver->residual);
-    WF_RECORD(now, correct, variant, &solver->a.rows->count, .u = solver->residual, .x = x);
+    wf_problem_combine(&solver->a, (wf_number){1, 0}, solver->residual, 1, x);
     return outcome;
+}
+
+void wf_solver_glance(weft_solver *solver, const wf_array *x, wf_array *iterate)
+{
+    if (!solver->partition.matrix) {
+        wf_problem_copy(&solver->a, x, iterate);
+        wf_attempt_glance(solver->attempt, iterate);
+        return;
+    }
+    wf_problem_fill(&solver->working, 0, solver->moved[0]);
+    wf_attempt_glance(solver->attempt, solver->moved[0]);
+    wf_record_shuffle(solver->a.context->now, solver->partition.out, solver->moved[0], iterate);
+    wf_problem_combine(&solver->a, (wf_number){1, 0}, x, 1, iterate);
+}
+
+double wf_solver_norm(const weft_solver *solver, const wf_array *vector)
+{
+    const wf_problem *a = &solver->a;
+    return wf_measure_of(a->context, a->type, &a->rows->count, vector, NULL, 0, solver->measure)
+        .norm;
 }
 
 bool wf_solver_enter(weft_solver *solver, const char *call)
@@ -168,6 +137,8 @@ bool wf_solver_enter(weft_solver *solver, const char *call)
         fault = "a graph cannot hold this call; make it in a callback";
     else if (wf_is_in_job() && !wf_solver_has_only_a_matrix(solver))
         fault = "a solver with a given operator or preconditioner takes only blocking calls";
+    else if (wf_is_in_job() && (solver->watchers.is_monitored || solver->watchers.test))
+        fault = "a solver with a monitor or a convergence test takes only blocking calls";
     if (fault) {
         wf_leave(context);
         (void)wf_refuse("%s: %s", call, fault);
@@ -199,18 +170,8 @@ wf_array *wf_solver_adopt(weft_solver *solver, int which, weft_vector *vector, c
     return wf_vector_adopt(vector, name, a->context, a->type, a->rows);
 }
 
-weft_status weft_solver_refresh(weft_solver *solver)
-{
-    if (!solver)
-        return wf_refuse("weft_solver_refresh: solver is NULL");
-    if (!wf_solver_enter(solver, __func__))
-        return WEFT_BAD_ARGUMENT;
-    refresh(solver, find_version(solver));
-    return wf_solver_finish(solver);
-}
-
 /* Float factors would make the caller's own method stall at float's precision. */
-static void precondition(weft_solver *solver, const wf_array *r, wf_array *z)
+void wf_solver_precondition(weft_solver *solver, const wf_array *r, wf_array *z)
 {
     wf_graph *graph = solver->a.context->direct;
     const bool is_exact = solver->pc->type == solver->a.type;
@@ -226,21 +187,4 @@ static void precondition(weft_solver *solver, const wf_array *r, wf_array *z)
     } else {
         pc->kind->apply(pc, graph, pc->factor, r, z);
     }
-}
-
-weft_status weft_solver_precondition(weft_solver *solver, weft_vector *r, weft_vector *z)
-{
-    if (!solver)
-        return wf_refuse("weft_solver_precondition: solver is NULL");
-    if (!wf_solver_enter(solver, __func__))
-        return WEFT_BAD_ARGUMENT;
-    weft_context *context = solver->a.context;
-    if (r && r == z)
-        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "r and z are the same vector");
-    const wf_array *from = wf_solver_adopt(solver, 0, r, "r");
-    wf_array *to = wf_solver_adopt(solver, 1, z, "z");
-    wf_solver_update(solver);
-    if (!wf_failed(context))
-        precondition(solver, from, to);
-    return wf_solver_finish(solver);
 }

@@ -1,6 +1,9 @@
-/* Matrices from the caller's CSR or COO arrays: checking them, and dealing rows to the lanes. */
+/* Matrices from the caller's arrays: checking them, and dealing rows to the lanes. */
 #include "assembly.h"
+#include "block_rows.h"
 #include "routing.h"
+
+#include <weft/weft_loop.h>
 
 #include <stdlib.h>
 
@@ -159,6 +162,20 @@ weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arr
     return assemble(context, arrays, is_csr, false);
 }
 
+static weft_matrix *assemble_blocks(weft_context *context, const weft_arrays *bsr,
+                                    wf_block_form form)
+{
+    wf_block_entries entries = wf_block_entries_create(context, bsr, form);
+    const weft_arrays *coo = &entries.coo;
+    weft_matrix *matrix = wf_matrix_create(context, coo->type, coo->rows, coo->cols);
+    if (matrix) {
+        matrix->order.is_kept = true;
+        assemble_coo(matrix, coo);
+    }
+    wf_block_entries_destroy(&entries);
+    return matrix;
+}
+
 static const char *fault_of(const weft_arrays *arrays, bool is_csr)
 {
     if (!arrays)
@@ -181,7 +198,7 @@ static const char *fault_of(const weft_arrays *arrays, bool is_csr)
 }
 
 static weft_status create(const char *call, weft_context *context, const weft_arrays *arrays,
-                          bool is_csr, weft_matrix **matrix)
+                          bool is_csr, const wf_block_form *blocks, weft_matrix **matrix)
 {
     if (!matrix)
         return wf_refuse("%s: matrix is NULL", call);
@@ -195,18 +212,26 @@ static weft_status create(const char *call, weft_context *context, const weft_ar
     if (fault)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "%s: %s", call, fault);
     else if (wf_accept_memory(context, arrays->memory))
-        made = assemble(context, arrays, is_csr, true);
+        made = blocks ? assemble_blocks(context, arrays, *blocks)
+                      : assemble(context, arrays, is_csr, true);
     return wf_matrix_deliver(context, made, matrix);
 }
 
 weft_status weft_matrix_create_csr(weft_context *context, const weft_arrays *csr,
                                    weft_matrix **matrix)
 {
-    return create(__func__, context, csr, true, matrix);
+    return create(__func__, context, csr, true, NULL, matrix);
 }
 
 weft_status weft_matrix_create_coo(weft_context *context, const weft_arrays *coo,
                                    weft_matrix **matrix)
 {
-    return create(__func__, context, coo, false, matrix);
+    return create(__func__, context, coo, false, NULL, matrix);
+}
+
+weft_status weft_matrix_create_bsr(weft_context *context, const weft_arrays *bsr, int block_size,
+                                   bool is_column_major, weft_matrix **matrix)
+{
+    return create(__func__, context, bsr, true, &(wf_block_form){block_size, is_column_major},
+                  matrix);
 }

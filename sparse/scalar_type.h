@@ -5,6 +5,8 @@
 
 #include <weft/weft.h>
 
+#include <float.h>
+
 _Static_assert((int)WEFT_DOUBLE == (int)WF_DOUBLE && (int)WEFT_FLOAT == (int)WF_FLOAT &&
                    (int)WEFT_COMPLEX_DOUBLE == (int)WF_COMPLEX_DOUBLE &&
                    (int)WEFT_COMPLEX_FLOAT == (int)WF_COMPLEX_FLOAT,
@@ -47,6 +49,11 @@ static inline wf_variant wf_mixed_variant(weft_type source, weft_type scalar)
     if (source == scalar)
         return wf_variant_of(scalar);
     return wf_is_complex(scalar) ? WF_COMPLEX_DOUBLE_TO_FLOAT : WF_DOUBLE_TO_FLOAT;
+}
+
+static inline double wf_epsilon_of(weft_type type)
+{
+    return wf_is_single(type) ? FLT_EPSILON : DBL_EPSILON;
 }
 
 static inline int64_t wf_index_size(const weft_arrays *arrays)

@@ -2,32 +2,103 @@
 
 #include "queue.h"
 
+#include <weft/weft_loop.h>
+
 #include <stdlib.h>
 
-weft_status weft_vector_create(weft_context *context, weft_type type, int64_t size,
-                               weft_vector **vector)
+static weft_vector *describe(weft_context *context, weft_type type, const wf_layout *layout)
+{
+    weft_vector *made = wf_failed(context) ? NULL : wf_allocate(&context->failure, 1, sizeof *made);
+    if (made)
+        *made = (weft_vector){wf_context_retain(context), type, *layout, .references = 1};
+    return made;
+}
+
+weft_vector *wf_vector_create(weft_context *context, weft_type type, const wf_layout *layout)
+{
+    weft_vector *made = describe(context, type, layout);
+    if (made)
+        made->values = wf_array_zeros(context, &layout->count, wf_size_of(type));
+    if (!wf_failed(context))
+        return made;
+    weft_vector_destroy(made);
+    return NULL;
+}
+
+static void lend(weft_context *context, weft_vector *vector, const wf_layout *layout, void *values,
+                 weft_memory memory)
+{
+    wf_loan_arrange(context, vector->loan, &layout->count, wf_size_of(vector->type), values,
+                    memory);
+    vector->values = vector->loan->values;
+    if (!wf_failed(context))
+        vector->layout = *layout;
+}
+
+void wf_vector_borrow(weft_context *context, weft_type type, const wf_layout *layout, void *values,
+                      weft_memory memory, weft_vector **vector)
+{
+    if (!wf_check_memory(context, memory))
+        return;
+    if (!values && layout->local > 0)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the values to borrow are NULL");
+    else if (memory == WEFT_DEVICE && (intptr_t)values % wf_size_of(type) != 0)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
+                "values in device memory must be aligned to their size");
+    if (!*vector)
+        *vector = describe(context, type, layout);
+    if (*vector && !(*vector)->loan)
+        (*vector)->loan = wf_allocate(&context->failure, 1, sizeof(wf_loan));
+    if (*vector && (*vector)->loan)
+        lend(context, *vector, layout, values, memory);
+}
+
+bool wf_vectors_overlap(const weft_vector *a, const weft_vector *b)
+{
+    if (!a || !b || !a->loan || !b->loan || a->loan->memory != b->loan->memory)
+        return false;
+    const int64_t gap = (intptr_t)b->loan->lent - (intptr_t)a->loan->lent;
+    return gap < a->layout.local * wf_size_of(a->type) &&
+           -gap < b->layout.local * wf_size_of(b->type);
+}
+
+static weft_status create(const char *call, weft_context *context, weft_type type, int64_t size,
+                          const wf_loan *loan, weft_vector **vector)
 {
     if (!vector)
-        return wf_refuse("weft_vector_create: vector is NULL");
+        return wf_refuse("%s: vector is NULL", call);
     *vector = NULL;
     if (!context)
-        return wf_refuse("weft_vector_create: context is NULL");
+        return wf_refuse("%s: context is NULL", call);
 
     wf_enter(context);
     if (!wf_is_type(type))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the vector's type is not a weft_type");
     const wf_layout layout = wf_layout_even(context, size, "the vector's size");
-    weft_vector *made = wf_allocate(&context->failure, 1, sizeof *made);
-    if (made)
-        *made = (weft_vector){wf_context_retain(context), type, layout,
-                              wf_array_zeros(context, &layout.count, wf_size_of(type)),
-                              .references = 1};
+    weft_vector *made = NULL;
+    if (loan)
+        wf_vector_borrow(context, type, &layout, loan->lent, loan->memory, &made);
+    else
+        made = wf_vector_create(context, type, &layout);
     const weft_status status = wf_finish_together(context);
     if (status == WEFT_OK)
         *vector = made;
     else
         weft_vector_destroy(made);
     return status;
+}
+
+weft_status weft_vector_create(weft_context *context, weft_type type, int64_t size,
+                               weft_vector **vector)
+{
+    return create(__func__, context, type, size, NULL, vector);
+}
+
+weft_status weft_vector_borrow(weft_context *context, weft_type type, int64_t size, void *values,
+                               weft_memory memory, weft_vector **vector)
+{
+    return create(__func__, context, type, size, &(wf_loan){.lent = values, .memory = memory},
+                  vector);
 }
 
 weft_vector *wf_vector_retain(weft_vector *vector)
@@ -41,9 +112,11 @@ void weft_vector_destroy(weft_vector *vector)
     if (!vector || --vector->references > 0)
         return;
     wf_enter(vector->context);
+    wf_loan_close(vector->context, vector->loan);
     WF_DESTROY(vector->values, vector->noted);
     wf_leave(vector->context);
     weft_context_destroy(vector->context);
+    free(vector->loan);
     free(vector);
 }
 
@@ -52,6 +125,7 @@ weft_status weft_vector_set(weft_vector *vector, const void *values, weft_memory
     if (!vector || (!values && vector->layout.local > 0))
         return wf_refuse("weft_vector_set: %s is NULL", vector ? "values" : "vector");
     wf_enter(vector->context);
+    wf_loan_open(vector->context, vector->loan, false);
     if (wf_accept_memory(vector->context, memory))
         wf_array_write_all(vector->context, vector->values, &vector->layout.count, values);
     return wf_finish(vector->context);
@@ -62,6 +136,7 @@ weft_status weft_vector_get(weft_vector *vector, void *values, weft_memory memor
     if (!vector || (!values && vector->layout.local > 0))
         return wf_refuse("weft_vector_get: %s is NULL", vector ? "values" : "vector");
     wf_enter(vector->context);
+    wf_loan_open(vector->context, vector->loan, true);
     if (wf_accept_memory(vector->context, memory))
         wf_array_read_all(vector->context, vector->values, &vector->layout.count, values);
     return wf_finish(vector->context);
@@ -97,13 +172,14 @@ void wf_vector_arrive(const wf_vector_move *move)
 /* A request has brought its vectors, whose `context` may already name that of a later one. */
 bool wf_vector_bring(weft_vector *vector, const char *name, weft_context *context)
 {
-    if (vector && (wf_is_in_job() || vector->context == context))
-        return true;
-    if (!wf_vector_can_move(vector, name, context->root, &context->failure) || !vector)
-        return false;
-    const wf_vector_move move = wf_vector_depart(vector, context, 0);
-    wf_vector_arrive(&move);
-    weft_context_destroy(move.from);
+    if (!vector || (!wf_is_in_job() && vector->context != context)) {
+        if (!wf_vector_can_move(vector, name, context->root, &context->failure) || !vector)
+            return false;
+        const wf_vector_move move = wf_vector_depart(vector, context, 0);
+        wf_vector_arrive(&move);
+        weft_context_destroy(move.from);
+    }
+    wf_loan_open(context, vector->loan, true);
     return true;
 }
 
@@ -139,6 +215,11 @@ void wf_vector_copy_as(weft_context *context, const weft_vector *vector, const w
 
 static void resplit(weft_context *context, weft_vector *vector, const wf_layout *layout)
 {
+    if (vector->loan) {
+        lend(context, vector, layout, vector->loan->lent, vector->loan->memory);
+        wf_loan_open(context, vector->loan, true);
+        return;
+    }
     wf_array *moved = wf_array_create(context, &layout->count, wf_size_of(vector->type));
     wf_vector_copy_as(context, vector, layout, moved);
     if (wf_failed(context)) {

@@ -3,6 +3,7 @@
 
 #include "graph.h"
 #include "layout.h"
+#include "loan.h"
 #include "scalar_type.h"
 
 struct weft_vector {
@@ -13,7 +14,18 @@ struct weft_vector {
     int64_t turn; /* which has this turn in the sibling's queue */
     _Atomic int references;
     wf_array *noted; /* a wf_first for checks of its values, made by the first that needs it */
+    wf_loan *loan;   /* whose array `values` is, if they are the caller's */
 };
+
+/* Zeros, with this split. NULL on failure. */
+weft_vector *wf_vector_create(weft_context *context, weft_type type, const wf_layout *layout);
+
+/* Makes `*vector`, or if it exists turns it to other memory of the caller's. */
+void wf_vector_borrow(weft_context *context, weft_type type, const wf_layout *layout, void *values,
+                      weft_memory memory, weft_vector **vector);
+
+/* Whether both are borrowed, and share memory. */
+bool wf_vectors_overlap(const weft_vector *a, const weft_vector *b);
 
 /* Lets it outlive the caller's handle; weft_vector_destroy lets go. */
 weft_vector *wf_vector_retain(weft_vector *vector);
@@ -32,7 +44,8 @@ bool wf_vector_can_move(weft_vector *vector, const char *name, const weft_contex
 wf_vector_move wf_vector_depart(weft_vector *vector, weft_context *to, int64_t turn);
 void wf_vector_arrive(const wf_vector_move *move);
 
-/* Brings a vector to the context of a blocking call; returns whether it could. */
+/* Brings a vector to the context of a blocking call, and opens its loan; returns whether it could.
+ */
 bool wf_vector_bring(weft_vector *vector, const char *name, weft_context *context);
 
 /* Checks that the argument called `name` fits a matrix's context, type and layout, and moves its

@@ -23,6 +23,7 @@ struct wf_array {
     weft_context *context;
     const wf_array *whole; /* itself, unless it is a view */
     int64_t size, serial;
+    bool is_written;
     piece pieces[];
 };
 
@@ -36,6 +37,7 @@ static wf_array *describe(weft_context *context, int64_t size)
         array->context = context;
         array->whole = array;
         array->size = size;
+        array->serial = ++context->root->arrays_made;
     }
     return array;
 }
@@ -87,7 +89,7 @@ static void allocate_piece(wf_array *array, int lane, int64_t count)
         return;
     }
     made->handle = (wf_handle){.memory = made->memory, .bytes = (size_t)bytes};
-    array->serial = wf_budget_note_allocation(context);
+    wf_budget_note_allocation(context);
 }
 
 static bool copy(weft_context *context, const char *name, int lane, void *to, const void *from,
@@ -204,6 +206,42 @@ wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t
     return unless_failed(array);
 }
 
+wf_array *wf_array_over(weft_context *context, const wf_extent *count, int64_t size)
+{
+    wf_array *array = describe(context, size);
+    for (int lane = 0; array && lane < context->lanes; lane++)
+        if (count->of[lane] > 0)
+            array->pieces[lane].handle.bytes = (size_t)(count->of[lane] * size);
+        else
+            allocate_piece(array, lane, 0);
+    return unless_failed(array);
+}
+
+/* StarPU only orders tasks by a handle, and never follows its address, so a handle stays. */
+void wf_array_point(wf_array *array, void *memory)
+{
+    char *next = memory;
+    FOR_LANES (lane, array->context) {
+        piece *lent = &array->pieces[lane];
+        if (!lent->allocation) {
+            lent->handle.memory = lent->memory = next;
+            next += lent->handle.bytes;
+        }
+    }
+}
+
+void wf_array_note_write(const wf_array *array)
+{
+    ((wf_array *)array->whole)->is_written = true;
+}
+
+bool wf_array_take_writes(wf_array *array)
+{
+    const bool is_written = array->is_written;
+    array->is_written = false;
+    return is_written;
+}
+
 wf_array *wf_array_view(const wf_array *whole, const wf_extent *first)
 {
     wf_array *view = whole ? describe(whole->context, whole->size) : NULL;
@@ -264,6 +302,8 @@ bool wf_array_write_all(weft_context *context, wf_array *array, const wf_extent 
                         const void *from)
 {
     int64_t done = 0;
+    if (array)
+        wf_array_note_write(array);
     for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++) {
         const int64_t bytes = count->of[lane] * array->size;
         if (bytes > 0)

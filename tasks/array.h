@@ -22,6 +22,15 @@ wf_array *wf_array_record(weft_context *context, int64_t size);
 wf_array *wf_array_borrow(weft_context *context, const wf_extent *count, int64_t size,
                           const void *const *piece, weft_memory memory);
 
+/* An array with no memory of its own, which must be pointed at some that the lanes reach, with all
+ * their elements end to end. Work that was submitted keeps the memory that it had. */
+wf_array *wf_array_over(weft_context *context, const wf_extent *count, int64_t size);
+void wf_array_point(wf_array *array, void *memory);
+
+/* The second tells whether the first was called since it last was, as it is for every write. */
+void wf_array_note_write(const wf_array *array);
+bool wf_array_take_writes(wf_array *array);
+
 /* Whether a borrowed array is used in place. */
 bool wf_can_reach(const weft_context *context, weft_memory memory);
 
@@ -64,7 +73,7 @@ bool wf_array_read_each(weft_context *context, const wf_array *array, const wf_e
 /* The first bytes of a record that all lanes hold alike. */
 bool wf_array_peek(weft_context *context, const wf_array *array, int64_t bytes, void *to);
 
-/* Larger for memory that was allocated later. */
+/* Larger for an array that was made later. */
 int64_t wf_array_serial(const wf_array *array);
 
 int64_t wf_array_element_size(const wf_array *array);

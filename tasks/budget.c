@@ -30,14 +30,14 @@ void wf_budget_release(weft_context *context, int64_t bytes)
     context->root->bytes -= bytes;
 }
 
-int64_t wf_budget_note_allocation(weft_context *context)
+void wf_budget_note_allocation(weft_context *context)
 {
     weft_context *root = context->root;
     const int64_t held = root->bytes;
     int64_t peak = root->peak_bytes;
     while (peak < held && !atomic_compare_exchange_weak(&root->peak_bytes, &peak, held))
         continue;
-    return ++root->allocations;
+    root->allocations++;
 }
 
 int64_t wf_budget_left(const weft_context *context)

@@ -8,8 +8,8 @@
 bool wf_budget_claim(weft_context *context, int64_t bytes);
 void wf_budget_release(weft_context *context, int64_t bytes);
 
-/* Notes a claim that was met; returns the allocation's number. */
-int64_t wf_budget_note_allocation(weft_context *context);
+/* Notes a claim that was met. */
+void wf_budget_note_allocation(weft_context *context);
 
 /* Local. How many more bytes the cap allows this rank's lanes, in all; INT64_MAX without one. The
  * machine may have fewer. Ranks differ, so a choice must follow from the least of them. */

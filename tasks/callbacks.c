@@ -32,9 +32,10 @@ static bool goes_on(const wf_graph *graph)
     return wf_agree(graph->context) && !stop;
 }
 
-void wf_callbacks_repeat(wf_graph *graph)
+void wf_callbacks_repeat(wf_graph *graph, bool once)
 {
-    for (wf_operation *at = graph->first; goes_on(graph); at = at ? at : graph->first) {
+    for (wf_operation *at = graph->first; at && goes_on(graph);
+         at = at || once ? at : graph->first) {
         if (at->kind == WF_CALLBACK) {
             at->step.run(at->step.argument);
             at = at->next;

@@ -4,10 +4,12 @@
 #include "devices.h"
 #include "gpu.h"
 #include "graph.h"
+#include "loan.h"
 #include "manners.h"
 #include "queue.h"
 #include "trace.h"
 
+#include <weft/weft_loop.h>
 #include <weft/weft_mpi.h>
 
 #include <stdlib.h>
@@ -177,6 +179,16 @@ weft_status weft_context_get_info(const weft_context *context, weft_context_info
     return WEFT_OK;
 }
 
+weft_status weft_context_set_stream(weft_context *context, void *stream)
+{
+    if (!context)
+        return wf_refuse("weft_context_set_stream: context is NULL");
+    if (stream && !WF_HAS_GPU(context))
+        return wf_refuse("weft_context_set_stream: the context runs on the CPU");
+    context->callers_stream = stream;
+    return WEFT_OK;
+}
+
 bool wf_pass_on(weft_status status, wf_failure *failure)
 {
     return status == WEFT_OK || wf_fail(failure, status, "%s", weft_error_message());
@@ -217,8 +229,23 @@ void wf_enter(weft_context *context)
     }
 }
 
+static void return_callers_memory(weft_context *context)
+{
+    while (context->loans)
+        wf_loan_close(context, context->loans);
+    if (WF_HAS_GPU(context) && context->has_used_device_memory) {
+        wf_crew_wait(context);
+        wf_gpu_restore(context->callers_device);
+        FOR_LANES (lane, context)
+            wf_gpu_precede(context->gpu[lane], context->root->callers_stream);
+    }
+    context->has_used_device_memory = false;
+}
+
 void wf_leave(weft_context *context)
 {
+    if (context->depth == 1)
+        return_callers_memory(context);
     if (--context->depth > 0)
         return;
     if (WF_HAS_GPU(context))
@@ -241,6 +268,8 @@ weft_status wf_finish(weft_context *context)
 
 weft_status wf_finish_together(weft_context *context)
 {
+    if (context->depth == 1)
+        return_callers_memory(context);
     if (!wf_agree(context))
         return wf_finish(context);
     wf_leave(context); /* a task that fails from here on is the next call's to report */
@@ -251,12 +280,17 @@ weft_status wf_call_out(weft_context *context, weft_status (*run)(void *argument
 {
     struct weft_graph *recording = context->root->recording;
     const int depth = context->depth;
+    wf_loan *loans = context->loans;
+    const bool has_used_device_memory = context->has_used_device_memory;
     context->root->recording = NULL;
+    context->loans = NULL;
     context->depth = 1;
     wf_leave(context);
     const weft_status status = run(argument);
     wf_enter(context);
     context->depth = depth;
+    context->loans = loans;
+    context->has_used_device_memory = has_used_device_memory;
     context->root->recording = recording;
     return status;
 }
@@ -269,14 +303,20 @@ bool wf_wait(weft_context *context)
     return !wf_failed(context);
 }
 
-bool wf_accept_memory(weft_context *context, weft_memory memory)
+bool wf_check_memory(weft_context *context, weft_memory memory)
 {
-    if (memory == WEFT_DEVICE && WF_HAS_GPU(context)) {
-        wf_gpu_restore(context->callers_device);
-        wf_gpu_wait_for_caller(context->gpu[0]);
-    } else if (memory != WEFT_HOST) {
+    if (memory != WEFT_HOST && (memory != WEFT_DEVICE || !WF_HAS_GPU(context)))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "memory must be WEFT_HOST, or WEFT_DEVICE in a context that runs on a GPU");
+    return !wf_failed(context);
+}
+
+bool wf_accept_memory(weft_context *context, weft_memory memory)
+{
+    if (wf_check_memory(context, memory) && memory == WEFT_DEVICE && WF_HAS_GPU(context)) {
+        wf_gpu_restore(context->callers_device);
+        wf_gpu_follow(context->gpu, context->lanes, context->root->callers_stream);
+        context->has_used_device_memory = true;
     }
     return !wf_failed(context);
 }

@@ -28,6 +28,8 @@ struct weft_context {
     bool meets_by_flags;
     struct wf_gpu *gpu[WF_MAX_GPUS];
     int callers_device;
+    bool has_used_device_memory; /* of the caller's, in this call */
+    struct wf_loan *loans;       /* that this call has opened */
 
     int rank, ranks;
     bool spans_nodes;
@@ -46,6 +48,8 @@ struct weft_context {
 
     /* A root keeps these for all. */
     _Atomic int64_t bytes, peak_bytes, allocations, copied_bytes;
+    _Atomic int64_t arrays_made;
+    void *_Atomic callers_stream;
     _Atomic int jobs;
     int64_t siblings_made;
     struct weft_request *requests;
@@ -91,8 +95,9 @@ bool wf_wait(weft_context *context);
 /* Runs `job` once on each lane's worker, all at the same time, after all work submitted so far. */
 void wf_run_on_lanes(weft_context *context, void (*job)(void *argument, int lane), void *argument);
 
-/* Checks that the lanes can reach the caller's `memory`, and waits for the caller's writes
- * to it. */
+/* Both check that the context takes this kind of memory. The second is for a call that will use it:
+ * the lanes' streams wait for the caller's, which in turn waits for them when the call ends. */
+bool wf_check_memory(weft_context *context, weft_memory memory);
 bool wf_accept_memory(weft_context *context, weft_memory memory);
 
 /* Copies the caller's memory, of either kind, to the host. */

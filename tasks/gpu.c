@@ -295,9 +295,22 @@ void wf_gpu_free_exportable(wf_gpu *gpu, void *memory)
     CHECK(gpu, hipFree(memory));
 }
 
-void wf_gpu_wait_for_caller(wf_gpu *gpu)
+/* An event must be of its stream's device, which need not be a lane's. */
+void wf_gpu_follow(wf_gpu *const *gpus, int count, void *stream)
 {
-    CHECK(gpu, hipStreamSynchronize(NULL));
+    hipEvent_t event = NULL;
+    if (!CHECK(*gpus, hipEventCreateWithFlags(&event, hipEventDisableTiming)))
+        return;
+    if (CHECK(*gpus, hipEventRecord(event, stream)))
+        for (int k = 0; k < count; k++)
+            CHECK(gpus[k], hipStreamWaitEvent(gpus[k]->stream, event, 0));
+    CHECK(*gpus, hipEventDestroy(event));
+}
+
+void wf_gpu_precede(wf_gpu *gpu, void *stream)
+{
+    wf_gpu_signal(gpu);
+    CHECK(gpu, hipStreamWaitEvent(stream, gpu->signal, 0));
 }
 
 void wf_gpu_signal(wf_gpu *gpu)

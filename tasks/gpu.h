@@ -75,8 +75,10 @@ void wf_gpu_free_pinned(wf_gpu *gpu, void *memory);
 void *wf_gpu_allocate_exportable(wf_gpu *gpu, size_t bytes);
 void wf_gpu_free_exportable(wf_gpu *gpu, void *memory);
 
-/* Waits for what the caller has put on the default stream of the current device. */
-void wf_gpu_wait_for_caller(wf_gpu *gpu);
+/* With a stream of the caller's, on the current device: later work of the GPUs waits for what is in
+ * it now, or later work in it waits for what the GPU has now. Neither holds up the host. */
+void wf_gpu_follow(wf_gpu *const *gpus, int count, void *stream);
+void wf_gpu_precede(wf_gpu *gpu, void *stream);
 
 /* Later work of `gpu` waits for what `other` had in its stream at its latest signal. */
 void wf_gpu_signal(wf_gpu *gpu);

@@ -115,6 +115,8 @@ void wf_operation_use(wf_operation *operation, const wf_array *array, bool write
     if (found == end)
         operation->uses[operation->use_count++].array = array;
     found->writes |= writes;
+    if (writes)
+        wf_array_note_write(array);
 }
 
 bool wf_graph_end_iteration(wf_graph *graph)
@@ -140,16 +142,16 @@ void wf_graph_close(wf_graph *graph)
         wf_replay_capture(graph);
 }
 
-void wf_graph_repeat(wf_graph *graph)
+void wf_graph_repeat(wf_graph *graph, bool once)
 {
     if (!graph || wf_failed(graph->context))
         return;
     if (graph->has_callbacks)
-        wf_callbacks_repeat(graph);
+        wf_callbacks_repeat(graph, once);
     else if (graph->executor == WF_DATAFLOW)
-        wf_dataflow_repeat(graph);
+        wf_dataflow_repeat(graph, once);
     else if (WF_HAS_GPU(graph->context) && wf_can_replay(graph->context))
-        wf_replay_repeat(graph);
+        wf_replay_repeat(graph, once);
     else
-        wf_stepping_repeat(graph);
+        wf_stepping_repeat(graph, once);
 }

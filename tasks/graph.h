@@ -92,5 +92,5 @@ bool wf_graph_end_iteration(wf_graph *graph);
 /* Ends the recording. */
 void wf_graph_close(wf_graph *graph);
 
-/* Runs the body again and again until the guard is set. */
-void wf_graph_repeat(wf_graph *graph);
+/* Runs the body again and again until the guard is set, or just `once`. */
+void wf_graph_repeat(wf_graph *graph, bool once);

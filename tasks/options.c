@@ -13,7 +13,7 @@
 #define SEPARATOR ", "
 
 typedef enum { CHOICE, TOLERANCE, COUNT, LEVEL, BYTES, DEVICES, PATH } option_kind;
-typedef enum { SOLVER, CONTEXT } option_scope;
+typedef enum { SOLVE /* needs no set-up */, SOLVER, CONTEXT } option_scope;
 
 typedef struct {
     weft_option_info info;
@@ -44,18 +44,52 @@ static const option table[] = {
     {{"rtol", "a number, 0 or more", "1e-8", "Converged means norm(b - A x) <= rtol norm(b)"},
      FIELD(rtol),
      TOLERANCE,
-     SOLVER,
+     SOLVE,
      0},
     {{"atol", "a number, 0 or more", "0", "or norm(b - A x) <= atol"},
      FIELD(atol),
      TOLERANCE,
-     SOLVER,
+     SOLVE,
      0},
     {{"max-it", "auto, or a whole number from 1", "auto",
       "Most iterations; auto is 10000 for each method and precision that is tried"},
      FIELD(max_it),
      COUNT,
-     SOLVER,
+     SOLVE,
+     INT64_MAX},
+    {{"min-it", "a whole number from 0", "0", "Iterations before a solve may converge"},
+     FIELD(min_it),
+     LEVEL,
+     SOLVE,
+     INT64_MAX},
+    {{"reuse", "auto, keep, refresh, rebuild", "auto",
+      "What a solve does with the preconditioner; auto refreshes it after new values"},
+     FIELD(reuse),
+     CHOICE,
+     SOLVE,
+     0},
+    {{"rebuild-growth", "a number, 0 or more", "0",
+      "Rebuilds the preconditioner once iterations have grown by this factor; 0 is never"},
+     FIELD(rebuild_growth),
+     TOLERANCE,
+     SOLVE,
+     0},
+    {{"guess", "given, zero, projection", "given",
+      "Where a solve starts; projection improves the given x with earlier solutions"},
+     FIELD(guess),
+     CHOICE,
+     SOLVE,
+     0},
+    {{"history", "a whole number from 1 to 16", "6", "Solutions that guess=projection keeps"},
+     FIELD(history),
+     COUNT,
+     SOLVE,
+     WF_MOST_HISTORY},
+    {{"test-every", "a whole number from 1", "1",
+      "Iterations between calls of an application's own convergence test"},
+     FIELD(test_every),
+     COUNT,
+     SOLVE,
      INT64_MAX},
     {{"restart", "auto, or a whole number from 1 to 2000", "auto",
       "Steps between restarts of GMRES; auto is 30"},
@@ -327,13 +361,22 @@ int64_t wf_options_fingerprint(const wf_options *options)
     uint64_t hash = 0;
     for (const option *row = table; row < table + OPTION_COUNT; row++) {
         uint64_t bits = 0; /* a solver's options are all 8 bytes wide */
-        if (row->scope == SOLVER)
+        if (row->scope != CONTEXT)
             memcpy(&bits, (const char *)options + row->offset, sizeof bits);
-        if (row->scope == SOLVER && row->kind == CHOICE)
+        if (row->scope != CONTEXT && row->kind == CHOICE)
             bits -= (uintptr_t)row->info.values;
         hash = (hash ^ bits ^ hash >> 29) * 0x9e3779b97f4a7c15U;
     }
     return (int64_t)hash;
+}
+
+bool wf_options_share_set_up(const wf_options *a, const wf_options *b)
+{
+    for (const option *row = table; row < table + OPTION_COUNT; row++)
+        if (row->scope == SOLVER && memcmp((const char *)a + row->offset,
+                                           (const char *)b + row->offset, sizeof(uint64_t)) != 0)
+            return false;
+    return true;
 }
 
 static bool refuse_key(const char *key, const char *origin, wf_failure *failure)

@@ -3,7 +3,12 @@
 
 #include "failure.h"
 
-enum { WF_MAX_GPUS = 16 /* of a process */, WF_ALL = -1, WF_PATH_SIZE = 1024 };
+enum {
+    WF_MAX_GPUS = 16 /* of a process */,
+    WF_MOST_HISTORY = 16,
+    WF_ALL = -1,
+    WF_PATH_SIZE = 1024
+};
 
 typedef struct {
     int count;
@@ -15,7 +20,10 @@ typedef struct {
 typedef struct {
     const char *ksp, *pc;
     double rtol, atol;
-    int64_t max_it, restart;
+    int64_t max_it, min_it, restart;
+    const char *reuse, *guess;
+    double rebuild_growth;
+    int64_t history, test_every;
     const char *ordering, *coupling, *matching, *partition;
     int64_t block_size, levels, degree;
     double drop, fill, filter;
@@ -35,6 +43,9 @@ bool wf_options_for_solver(wf_options *options, const char *text, wf_failure *fa
 
 /* Equal for options under which ranks take the same steps. */
 int64_t wf_options_fingerprint(const wf_options *options);
+
+/* Whether a solver that was set up with the one needs no new set-up for the other. */
+bool wf_options_share_set_up(const wf_options *a, const wf_options *b);
 
 /* Whether a choice is `word`. */
 bool wf_chose(const char *choice, const char *word);

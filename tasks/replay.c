@@ -104,7 +104,7 @@ void wf_replay_capture(wf_graph *graph)
 
 typedef struct {
     const wf_graph *graph;
-    bool has_stopped;
+    bool once, has_stopped;
 } gang;
 
 static void run_lane(void *argument, int lane)
@@ -113,8 +113,8 @@ static void run_lane(void *argument, int lane)
     const weft_context *context = all->graph->context;
     bool has_stopped = false;
     for (int pass = 0; pass < WF_PASSES_PER_TASK && !has_stopped; pass++)
-        has_stopped =
-            wf_gpu_replay(context->gpu[lane], all->graph->captured[lane]) || wf_failed(context);
+        has_stopped = wf_gpu_replay(context->gpu[lane], all->graph->captured[lane]) || all->once ||
+                      wf_failed(context);
     if (lane == 0)
         all->has_stopped = has_stopped;
 }
@@ -142,12 +142,12 @@ static void replay_here(gang *all)
 
 /* A kernel that polls flags must not meet another thread's call that waits for the whole device,
  * as freeing pinned memory and loading a kernel do. Events are safe from that. */
-void wf_replay_repeat(wf_graph *graph)
+void wf_replay_repeat(wf_graph *graph, bool once)
 {
-    gang all = {graph, false};
+    gang all = {graph, once, false};
     if (wf_shares_workers(graph->context)) {
         if (graph->mailbox)
-            wf_stepping_repeat(graph);
+            wf_stepping_repeat(graph, once);
         else
             replay_here(&all);
         return;

@@ -201,8 +201,12 @@ typedef enum {
     WEFT_STAGNATED,       /* restarts no longer reduce the true residual */
     WEFT_BREAKDOWN,       /* the method would divide by zero */
     WEFT_INDEFINITE,      /* CG met a matrix or a preconditioner that is not definite */
-    WEFT_DIVERGED         /* the residual grew without bound */
+    WEFT_DIVERGED,        /* the residual grew without bound */
+    WEFT_ACCEPTED,        /* by the caller's own test (weft_loop.h); it counts as converged */
+    WEFT_STOPPED          /* that test gave up */
 } weft_reason;
+
+typedef enum { WEFT_KEPT = 0, WEFT_REFRESHED, WEFT_REBUILT } weft_reuse;
 
 typedef struct {
     bool converged;
@@ -217,6 +221,10 @@ typedef struct {
     bool repartitioned;
     double setup_seconds; /* from CSR arrays in the device's memory to the first iteration */
     double solve_seconds;
+    weft_reuse reuse;        /* what became of the preconditioner since the solve before */
+    double initial_residual; /* as `residual`, before the first iteration */
+    double b_norm;           /* by which both are divided */
+    double inconsistency;    /* the part of b that lay in the null space, and was left out of it */
 } weft_result;
 
 /* A word such as "iteration-limit", and a sentence on what happened and what to try. */

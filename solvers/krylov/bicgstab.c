@@ -54,4 +54,4 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
 }
 
 const wf_method wf_bicgstab = {"bicgstab", sizeof(bicgstab), true, false, create,
-                               start,      iterate,          NULL};
+                               start,      iterate,          NULL, NULL};

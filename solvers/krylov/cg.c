@@ -62,5 +62,13 @@ static void finish(void *self, const wf_system *s)
     WF_SWEEP(s->context->now, s, cg_finish, .state = w->state, .p = w->p, .u = s->u);
 }
 
-const wf_method wf_cg = {"cg", sizeof(cg), true, true, create, start, iterate, finish};
-const wf_method wf_fcg = {"fcg", sizeof(cg), true, true, create_flexible, start, iterate, finish};
+static void glance(void *self, const wf_system *s, wf_array *u)
+{
+    const cg *w = self;
+    WF_SWEEP(s->context->now, s, copy, .x = s->u, .y = u);
+    WF_SWEEP(s->context->now, s, cg_finish, .state = w->state, .p = w->p, .u = u);
+}
+
+const wf_method wf_cg = {"cg", sizeof(cg), true, true, create, start, iterate, finish, glance};
+const wf_method wf_fcg = {"fcg", sizeof(cg), true,   true,  create_flexible,
+                          start, iterate,    finish, glance};

@@ -69,4 +69,4 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
 }
 
 const wf_method wf_cg_pipelined = {
-    "cg-pipelined", sizeof(cg_pipelined), true, true, create, start, iterate, NULL};
+    "cg-pipelined", sizeof(cg_pipelined), true, true, create, start, iterate, NULL, NULL};

@@ -58,4 +58,4 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
 }
 
 const wf_method wf_cg_single = {
-    "cg-single", sizeof(wf_cg_single_vectors), true, true, create, start, iterate, NULL};
+    "cg-single", sizeof(wf_cg_single_vectors), true, true, create, start, iterate, NULL, NULL};

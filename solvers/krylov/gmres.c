@@ -8,6 +8,7 @@ typedef struct {
     wf_array *basis;
     wf_array *z; /* M times the latest basis vector or, if flexible, each; NULL if there is no M */
     wf_array *column, *triangle;
+    wf_array *spare_column; /* for a glance */
     bool is_flexible;
 } gmres;
 
@@ -42,6 +43,7 @@ static void create(void *self, wf_system *system)
     w->basis = create_vectors(w, system, system->restart + 1);
     w->z = w->is_flexible ? create_vectors(w, system, system->restart) : wf_system_image(system);
     w->column = wf_system_records(system, restart + 1, sizeof(wf_gmres_column));
+    w->spare_column = wf_system_records(system, restart + 1, sizeof(wf_gmres_column));
     w->triangle = wf_system_records(system, restart * (restart + 1) / 2, sizeof(wf_number));
     system->most_groups = groups_for(system->restart);
 }
@@ -69,6 +71,8 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
         wf_array *next = vector_of(w, s, w->basis, step + 1);
         wf_array *z = w->is_flexible ? vector_of(w, s, w->z, step) : w->z;
         const int groups = groups_for(step + 1), per_group = (step + groups) / groups;
+        if (step > 0)
+            wf_system_end_step(loop, s);
         /* next = A M latest */
         if (wf_system_has_map(s))
             wf_system_precondition(loop, s, latest, z);
@@ -92,22 +96,37 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
     }
 }
 
-static void finish(void *self, const wf_system *s)
+/* It spoils `column`. */
+static void find_correction(const gmres *w, const wf_system *s, wf_array *column, wf_array *u)
 {
-    const gmres *w = self;
     wf_graph *now = s->context->now;
     const wf_extent once = wf_each(s->context, 1);
     const bool maps_last = wf_system_has_map(s) && !w->is_flexible;
     /* y minimises ||r - A M V y||; u = M V y */
     WF_RECORD(now, gmres_solve, s->variant, &once, .progress = s->progress, .triangle = w->triangle,
-              .column = w->column);
-    WF_SWEEP(now, s, gmres_combine, .progress = s->progress, .stride = &w->stride,
-             .column = w->column, .m = s->m, .basis = w->is_flexible ? w->z : w->basis,
-             .u = maps_last ? w->z : s->u);
+              .column = column);
+    WF_SWEEP(now, s, gmres_combine, .progress = s->progress, .stride = &w->stride, .column = column,
+             .m = s->m, .basis = w->is_flexible ? w->z : w->basis, .u = maps_last ? w->z : u);
     if (maps_last)
-        wf_system_precondition(now, s, w->z, s->u);
+        wf_system_precondition(now, s, w->z, u);
 }
 
-const wf_method wf_gmres = {"gmres", sizeof(gmres), false, false, create, start, iterate, finish};
-const wf_method wf_fgmres = {"fgmres",        sizeof(gmres), false,   false,
-                             create_flexible, start,         iterate, finish};
+static void finish(void *self, const wf_system *s)
+{
+    const gmres *w = self;
+    find_correction(w, s, w->column, s->u);
+}
+
+static void glance(void *self, const wf_system *s, wf_array *u)
+{
+    const gmres *w = self;
+    const wf_extent doubles =
+        wf_each(s->context, (s->restart + 1) * (int64_t)(sizeof(wf_gmres_column) / sizeof(double)));
+    WF_RECORD(s->context->now, copy, WF_DOUBLE, &doubles, .x = w->column, .y = w->spare_column);
+    find_correction(w, s, w->spare_column, u);
+}
+
+const wf_method wf_gmres = {"gmres", sizeof(gmres), false,  false, create,
+                            start,   iterate,       finish, glance};
+const wf_method wf_fgmres = {"fgmres", sizeof(gmres), false,  false, create_flexible,
+                             start,    iterate,       finish, glance};

@@ -58,6 +58,12 @@ void wf_system_release(wf_system *system)
     }
 }
 
+void wf_system_end_step(wf_graph *loop, const wf_system *system)
+{
+    if (system->after_step)
+        system->after_step(system->a.self, loop);
+}
+
 void wf_system_multiply(wf_graph *graph, const wf_system *system, const wf_array *x, wf_array *y,
                         const wf_array *w, wf_array *dots)
 {

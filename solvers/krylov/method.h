@@ -29,6 +29,9 @@ typedef struct {
     wf_array *r, *u;
     wf_array *progress; /* a wf_progress */
 
+    /* Unless NULL, it records what follows each iteration in a loop; see wf_system_end_step. */
+    void (*after_step)(void *self, wf_graph *loop);
+
     int most_groups; /* of any call in an iteration, if over 1; set by the method */
     struct wf_kept *kept;
 } wf_system;
@@ -43,6 +46,8 @@ typedef struct {
     void (*start)(void *self, const wf_system *system, bool resume);
     void (*iterate)(void *self, wf_system *system, wf_graph *loop);
     void (*finish)(void *self, const wf_system *system); /* completes u; may be NULL */
+    /* With `finish`: gives the u of a run that goes on, between two of its iterations. */
+    void (*glance)(void *self, const wf_system *system, wf_array *u);
 } wf_method;
 
 extern const wf_method wf_cg, wf_fcg, wf_cg_single, wf_cg_pipelined, wf_minres, wf_bicgstab,
@@ -64,6 +69,9 @@ static inline bool wf_system_has_map(const wf_system *system)
 
 /* A vector for M times another, or NULL if there is no M. */
 wf_array *wf_system_image(wf_system *system);
+
+/* Stands between the iterations of a method that records several at a time. */
+void wf_system_end_step(wf_graph *loop, const wf_system *system);
 
 /* y = A x. If `w` is given, `dots` (two wf_number) gets w^H y and y^H y. */
 void wf_system_multiply(wf_graph *graph, const wf_system *system, const wf_array *x, wf_array *y,

@@ -55,6 +55,8 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
     const minres *w = self;
     for (int turn = 0; turn < 2; turn++) {
         const int next = 1 - turn;
+        if (turn > 0)
+            wf_system_end_step(loop, s);
         /* The next v is q, made orthogonal to the last two; z = M v */
         WF_SWEEP_AND(wf_system_has_map(s) ? WF_DROP_SUMS : WF_CONCLUDE_SUMS, loop, s, minres_extend,
                      .state = w->state, .dots = w->dots, .m = s->m, .q = w->q, .v = w->v[turn],
@@ -73,4 +75,5 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
     }
 }
 
-const wf_method wf_minres = {"minres", sizeof(minres), false, false, create, start, iterate, NULL};
+const wf_method wf_minres = {"minres", sizeof(minres), false, false, create,
+                             start,    iterate,        NULL,  NULL};

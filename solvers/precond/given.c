@@ -193,8 +193,19 @@ wf_preconditioner *wf_given_pc_create(const wf_problem *a, const wf_pc_origin *o
     return pc;
 }
 
-bool wf_given_pc_refresh(wf_preconditioner *pc)
+static bool keeps_scaling(const wf_preconditioner *pc)
 {
     const given *self = pc->self;
-    return abs(wf_problem_exponent(self->a) - pc->exponent) <= MOST_DRIFT && refresh(pc);
+    return abs(wf_problem_exponent(self->a) - pc->exponent) <= MOST_DRIFT;
+}
+
+bool wf_given_pc_can_stay(const wf_preconditioner *pc)
+{
+    const given *self = pc->self;
+    return keeps_scaling(pc) && (!self->inner || wf_preconditioner_can_stay(self->inner));
+}
+
+bool wf_given_pc_refresh(wf_preconditioner *pc)
+{
+    return keeps_scaling(pc) && refresh(pc);
 }

@@ -11,7 +11,8 @@ typedef struct {
     weft_matrix *source; /* of the option pc */
 } wf_pc_origin;
 
-/* As wf_preconditioner_create and wf_preconditioner_refresh. The arguments must outlive it. */
+/* As their namesakes in preconditioner.h. The arguments must outlive it. */
 wf_preconditioner *wf_given_pc_create(const wf_problem *a, const wf_pc_origin *origin,
                                       const wf_options *options, weft_type type);
+bool wf_given_pc_can_stay(const wf_preconditioner *pc);
 bool wf_given_pc_refresh(wf_preconditioner *pc);

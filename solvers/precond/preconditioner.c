@@ -79,18 +79,34 @@ wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *
                               .factor = ldexp(1, -exponent),
                               .rows = &matrix->rows,
                               .block_size = 1};
-    if (try_choice(pc, choice))
+    if (try_choice(pc, choice)) {
+        pc->storage_version = matrix->storage_version;
         return pc;
+    }
     if (type == matrix->type)
         refuse(pc, choice, wf_look_up_row(matrix, users_row, pc->bad_row) + 1);
     free(pc);
     return NULL;
 }
 
-bool wf_preconditioner_refresh(wf_preconditioner *pc)
+static bool keeps_scaling(const wf_preconditioner *pc)
 {
     const int exponent = wf_exponent_of(pc->matrix->largest_value, pc->matrix->type);
-    return abs(exponent - pc->exponent) <= MOST_DRIFT && pc->kind->refresh(pc);
+    return abs(exponent - pc->exponent) <= MOST_DRIFT;
+}
+
+bool wf_preconditioner_can_stay(const wf_preconditioner *pc)
+{
+    return keeps_scaling(pc) &&
+           (!pc->uses_storage || pc->storage_version == pc->matrix->storage_version);
+}
+
+bool wf_preconditioner_refresh(wf_preconditioner *pc)
+{
+    if (!keeps_scaling(pc) || !pc->kind->refresh(pc))
+        return false;
+    pc->storage_version = pc->matrix->storage_version;
+    return true;
 }
 
 void wf_preconditioner_destroy(wf_preconditioner *pc)

@@ -45,6 +45,11 @@ struct wf_preconditioner {
     bool is_uniform, is_unsymmetric;
     int64_t layout_version; /* when a refresh changes it, graphs must be recorded again */
 
+    /* Set by a kind that applies products in the matrix's own storage, and so cannot be kept past
+     * a change of its `storage_version`. */
+    bool uses_storage;
+    int64_t storage_version;
+
     /* For the report. */
     const char *ordering;
     int block_size;
@@ -71,6 +76,9 @@ extern const wf_preconditioner_kind wf_red_black;
 wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *users_row,
                                             const wf_options *options, const char *choice,
                                             weft_type type);
+
+/* Whether it can serve the matrix's new values as it is. */
+bool wf_preconditioner_can_stay(const wf_preconditioner *pc);
 
 /* Returns false if the new values need a new preconditioner. */
 bool wf_preconditioner_refresh(wf_preconditioner *pc);

@@ -127,6 +127,7 @@ static void refuse_zeros(weft_vector *x)
 {
     weft_context *context = x->context;
     const wf_extent one = wf_each(context, 1);
+    wf_vector_bring(x, "x", context);
     if (!x->noted)
         x->noted = wf_array_create(context, &one, sizeof(wf_first));
     WF_RECORD(context->direct, clear, WF_INDEX, &one, .words = x->noted);

@@ -94,3 +94,20 @@ reference *irregular_matrix(const scalar_type *type, int64_t order)
     }
     return reference_sorted(a);
 }
+
+/* The weights are multiples of 1/8, so that the rows sum to exactly 0 in every type. */
+reference *no_flux_matrix(const scalar_type *type, stencil shape)
+{
+    const reference *pattern = stencil_matrix(type, shape);
+    reference *a = reference_create(type, pattern->rows, pattern->cols);
+    for (int64_t k = 0; k < pattern->count; k++) {
+        const int64_t row = pattern->entries[k].row, column = pattern->entries[k].column;
+        if (row == column)
+            continue;
+        const int64_t key = shape.symmetry == GENERAL ? 2 * row + column : row + column;
+        const number weight = shape.varies ? (double)(1 + key * 7 % 11) / 8 : 1;
+        reference_add(a, row, column, -weight);
+        reference_add(a, row, row, weight);
+    }
+    return reference_sorted(a);
+}

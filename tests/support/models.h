@@ -28,3 +28,6 @@ void add_random_row(reference *a, int64_t row, int64_t count);
 
 /* Diagonally dominant and Hermitian, with couplings between all lanes and one dense row. */
 reference *irregular_matrix(const scalar_type *type, int64_t order);
+
+/* Diffusion on a grid with no flux through its faces, so that constants are the null space. */
+reference *no_flux_matrix(const scalar_type *type, stencil shape);

@@ -40,14 +40,17 @@ KERNEL wf_stop trouble_with(double form)
 KERNEL void count_iteration(wf_progress *progress, double estimate, wf_stop trouble)
 {
     wf_progress now = *progress;
+    if (now.history > 0)
+        ((double *)(progress + 1))[now.iterations % now.history] = estimate;
     now.iterations++;
     now.estimate = estimate;
     now.peak = fmax(now.peak, estimate);
+    const double goal = now.iterations < now.least ? 0 : now.goal;
     if (!(estimate <= now.ceiling))
         now.stop = WF_BLEW_UP;
-    else if (trouble != WF_RUNNING && estimate > now.goal)
+    else if (trouble != WF_RUNNING && estimate > goal)
         now.stop = trouble;
-    else if (estimate <= fmax(now.goal, now.drop * now.peak) || now.iterations >= now.limit)
+    else if (estimate <= fmax(goal, now.drop * now.peak) || now.iterations >= now.limit)
         now.stop = WF_CHECK;
     *progress = now;
 }

@@ -13,8 +13,10 @@ typedef enum {
 
 /* The stopping test of a run of iterations. Residual norms are squared. */
 typedef struct {
-    int stop; /* a wf_stop; first, because graphs are guarded by an array's first int */
+    int stop;    /* a wf_stop; first, because graphs are guarded by an array's first int */
+    int history; /* the length of a ring of the latest estimates, which follows the record; or 0 */
     int64_t iterations, limit;
+    int64_t least;   /* iterations before the goal counts */
     double estimate; /* of the residual, by the method's recurrence */
     double peak;     /* the largest estimate of this run */
     double goal;     /* stop at this estimate, */

@@ -14,7 +14,6 @@ typedef struct {
     int degree;
     wf_block_inverses diagonal;
     wf_operator narrowed; /* under mixed precision; the method's products use it too */
-    int64_t storage_version;
     wf_array *bounds, *residual, *spare;
 } chebyshev;
 
@@ -80,7 +79,7 @@ static bool create(wf_preconditioner *pc)
     self->diagonal = wf_block_inverses_create(matrix, pc->type, 1);
     if (pc->type != matrix->type)
         self->narrowed = wf_operator_narrow(exact, pc->factor);
-    self->storage_version = matrix->storage_version;
+    pc->uses_storage = true;
     self->bounds = wf_array_record(context, sizeof(wf_eigenvalue_bounds));
     self->residual = wf_array_create(context, &matrix->rows.count, wf_size_of(pc->type));
     self->spare = wf_array_create(context, &matrix->rows.count, wf_size_of(pc->type));
@@ -91,7 +90,7 @@ static bool refresh(wf_preconditioner *pc)
 {
     chebyshev *self = pc->self;
     const wf_operator *exact = wf_exact_operator(pc->matrix);
-    if (!exact || self->storage_version != pc->matrix->storage_version)
+    if (!exact || pc->storage_version != pc->matrix->storage_version)
         return false;
     if (self->narrowed.matrix)
         wf_operator_renarrow(&self->narrowed, exact, pc->factor);
