@@ -13,6 +13,11 @@ endfunction()
 weft_add_benchmark(overlap main.c)
 weft_add_benchmark(problem main.c irregular.c random.c)
 
+if(TARGET weft_fortran)
+  weft_add_benchmark(fortran main.f90 in_c.c)
+  target_link_libraries(weft-bench-fortran PRIVATE Weft::fortran)
+endif()
+
 if(WEFT_GPU STREQUAL nvidia AND TARGET CUDA::cusparse AND TARGET CUDA::cublas)
   weft_add_benchmark(cusparse main.c device.c krylov.c product.c)
   weft_add_benchmark(algebra main.c contest.c products.c sums.c transpose.c vectors.c

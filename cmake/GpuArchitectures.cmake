@@ -1,5 +1,5 @@
 # The GPU architectures to compile for: WEFT_GPU_ARCH, or else those that a parent project, or the
-# user, gave to CMake or to ROCm. Each function sets NAMES to them, and FLAGS to the compiler's flags.
+# user, gave to CMake or to ROCm. Each function sets NAMES to them, and FLAGS for the compiler.
 
 # Sets RESULT to WEFT_GPU_ARCH, or else to the entries that match PATTERN in the first of the
 # remaining variables that has any, or else to DEFAULT. A project may name both vendors' GPUs.

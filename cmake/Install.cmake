@@ -30,7 +30,8 @@ function(weft_set_install_rpath target folder)
   cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR BASE_DIRECTORY ${folder} OUTPUT_VARIABLE path)
   string(REGEX REPLACE "/\\.$" "" path "$ORIGIN/${path}")
   set(paths ${path} ${path}/weft ${CMAKE_INSTALL_RPATH})
-  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${paths}" INSTALL_RPATH_USE_LINK_PATH ON)
+  set_target_properties(${target} PROPERTIES INSTALL_RPATH "${paths}"
+                                             INSTALL_RPATH_USE_LINK_PATH ON)
 endfunction()
 
 # Installs a shared library as part of the CMake package.

@@ -29,3 +29,22 @@ set_property(TEST example_distributed PROPERTY ENVIRONMENT
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1                     # version 4
   PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe)   # version 5
+
+if(TARGET weft_fortran)
+  add_executable(first_solve_fortran first_solve.f90)
+  target_link_libraries(first_solve_fortran PRIVATE Weft::fortran)
+  add_test(NAME example_first_solve_fortran COMMAND first_solve_fortran)
+endif()
+
+if(TARGET weft_fortran AND MPI_Fortran_HAVE_F08_MODULE)
+  add_executable(heat heat.f90)
+  target_link_libraries(heat PRIVATE Weft::fortran MPI::MPI_Fortran)
+  get_test_property(example_distributed ENVIRONMENT environment)
+  foreach(ranks 1 2)
+    add_test(NAME example_heat_on_${ranks}
+             COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} ${MPIEXEC_PREFLAGS}
+                     $<TARGET_FILE:heat>)
+    set_tests_properties(example_heat_on_${ranks} PROPERTIES ENVIRONMENT "${environment}" LABELS mpi
+                                                             TIMEOUT 120)
+  endforeach()
+endif()

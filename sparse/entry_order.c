@@ -74,6 +74,11 @@ void wf_entry_order_deal(weft_context *context, wf_entry_order *order, const wf_
     order->count = wf_each(context, order->count.of[0]);
 }
 
+int64_t wf_entry_order_length(const weft_context *context, const wf_entry_order *order)
+{
+    return order->route.place ? order->route.entries : wf_total(context, &order->count);
+}
+
 void wf_entry_order_destroy(wf_entry_order *order)
 {
     free(order->route.place);

@@ -28,4 +28,7 @@ void wf_entry_order_note(weft_context *context, wf_entry_order *order, const wf_
 /* The first lane sorted all the values, and the lanes now hold `entries` of the result. */
 void wf_entry_order_deal(weft_context *context, wf_entry_order *order, const wf_extent *entries);
 
+/* How many values this rank gives. */
+int64_t wf_entry_order_length(const weft_context *context, const wf_entry_order *order);
+
 void wf_entry_order_destroy(wf_entry_order *order);

@@ -103,7 +103,7 @@ weft_status weft_matrix_set_values(weft_matrix *matrix, const void *value, weft_
     weft_context *context = matrix->context;
     const wf_route *route = &matrix->order.route;
     wf_enter(context);
-    if (!value && (route->place ? route->entries : wf_total(context, &matrix->order.count)) > 0)
+    if (!value && wf_entry_order_length(context, &matrix->order) > 0)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "weft_matrix_set_values: value is NULL");
     if (!wf_accept_memory(context, memory))
         return wf_finish_together(context);

@@ -9,6 +9,7 @@
 #include "queue.h"
 #include "trace.h"
 
+#include <weft/weft_bindings.h>
 #include <weft/weft_loop.h>
 #include <weft/weft_mpi.h>
 
@@ -88,6 +89,14 @@ weft_status weft_context_create_mpi(MPI_Comm communicator, const char *options,
     if (communicator == MPI_COMM_NULL || MPI_Comm_test_inter(communicator, &is_inter) || is_inter)
         return wf_refuse("weft_context_create_mpi: communicator is not an intracommunicator");
     return create(communicator, options, context);
+}
+
+weft_status weft_context_create_fortran_mpi(int communicator, const char *options,
+                                            weft_context **context)
+{
+    /* Open MPI aborts if asked before MPI_Init, and gives 0 for a handle that it does not know. */
+    MPI_Comm in_c = wf_mpi_is_running() ? MPI_Comm_f2c(communicator) : MPI_COMM_NULL;
+    return weft_context_create_mpi(in_c ? in_c : MPI_COMM_NULL, options, context);
 }
 
 static weft_status start_sibling(weft_context *sibling, weft_context *root)

@@ -45,6 +45,9 @@ target_link_libraries(test_guest PRIVATE Threads::Threads)
 
 add_test(NAME selftest COMMAND weft_cli selftest)
 
+if(TARGET weft_fortran)
+  add_subdirectory(fortran)
+endif()
 add_subdirectory(install)
 add_subdirectory(mpi)
 

@@ -1,6 +1,7 @@
 # scripts/test-install also checks the Debian package and FetchContent, which take minutes.
 function(add_script_test name)
-  add_test(NAME ${name} COMMAND ${CMAKE_COMMAND} ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake)
+  add_test(NAME ${name}
+           COMMAND ${CMAKE_COMMAND} ${ARGN} -P ${CMAKE_CURRENT_SOURCE_DIR}/${name}.cmake)
 endfunction()
 
 add_script_test(gpu_architectures)
@@ -11,5 +12,6 @@ if(NOT WEFT_SANITIZE)
 endif()
 # An absolute folder would be written to whatever the prefix.
 if(NOT WEFT_SANITIZE AND NOT IS_ABSOLUTE ${CMAKE_INSTALL_LIBDIR})
-  add_script_test(moved_prefix -DBUILD=${PROJECT_BINARY_DIR} -DWORK=${CMAKE_CURRENT_BINARY_DIR}/work)
+  add_script_test(moved_prefix -DBUILD=${PROJECT_BINARY_DIR}
+                               -DWORK=${CMAKE_CURRENT_BINARY_DIR}/work)
 endif()

@@ -24,7 +24,8 @@ expect(nvidia -arch=all-major CMAKE_CUDA_ARCHITECTURES=all-major)
 expect(nvidia "${real_90} ${virtual_90}" CMAKE_CUDA_ARCHITECTURES=90)
 expect(nvidia "${real_80} ${virtual_90}" "CMAKE_CUDA_ARCHITECTURES=80-real 90-virtual")
 expect(nvidia ${real_80} CMAKE_HIP_ARCHITECTURES=80-real)
-expect(nvidia "${real_80} ${virtual_90}" "WEFT_GPU_ARCH=sm_80 compute_90" CMAKE_CUDA_ARCHITECTURES=75)
+expect(nvidia "${real_80} ${virtual_90}" "WEFT_GPU_ARCH=sm_80 compute_90"
+       CMAKE_CUDA_ARCHITECTURES=75)
 
 expect(amd --offload-arch=gfx90a)
 expect(amd "--offload-arch=gfx908 --offload-arch=gfx90a:xnack-"

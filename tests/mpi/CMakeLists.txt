@@ -45,6 +45,13 @@ endforeach()
 
 target_link_options(test_ranks_memory PRIVATE LINKER:--wrap=wf_budget_claim)
 
+if(TARGET weft_fortran AND MPI_Fortran_HAVE_F90_MODULE)
+  add_executable(test_fortran_ranks test_fortran_ranks.f90)
+  target_link_libraries(test_fortran_ranks PRIVATE weft_fortran_checks MPI::MPI_Fortran)
+  launch_test(test_fortran_ranks 2)
+  set_property(TEST test_fortran_ranks_on_2 APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+endif()
+
 foreach(subject market petsc writing)
   launch_test(test_files_${subject} 3 mpi)
 endforeach()

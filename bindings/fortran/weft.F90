@@ -1,0 +1,36 @@
+! Weft for Fortran: `use weft`. docs/fortran.md is the manual. This file includes the others, so one
+! command builds the module for any compiler of Fortran 2008.
+#include "types.f90"
+#include "c_calls.f90"
+#include "calls.f90"
+
+#define MODULE_NAME weft_double_arrays
+#define SCALAR real(c_double)
+#define SCALAR_TYPE WEFT_DOUBLE
+#include "arrays.F90"
+
+#define MODULE_NAME weft_float_arrays
+#define SCALAR real(c_float)
+#define SCALAR_TYPE WEFT_FLOAT
+#include "arrays.F90"
+
+#define MODULE_NAME weft_complex_double_arrays
+#define SCALAR complex(c_double_complex)
+#define SCALAR_TYPE WEFT_COMPLEX_DOUBLE
+#include "arrays.F90"
+
+#define MODULE_NAME weft_complex_float_arrays
+#define SCALAR complex(c_float_complex)
+#define SCALAR_TYPE WEFT_COMPLEX_FLOAT
+#include "arrays.F90"
+
+module weft
+  use weft_types
+  use weft_direct_calls
+  use weft_calls
+  use weft_double_arrays
+  use weft_float_arrays
+  use weft_complex_double_arrays
+  use weft_complex_float_arrays
+  implicit none
+end module
