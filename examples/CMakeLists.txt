@@ -33,6 +33,7 @@ set_property(TEST example_distributed PROPERTY ENVIRONMENT
 if(TARGET weft_fortran)
   add_executable(first_solve_fortran first_solve.f90)
   target_link_libraries(first_solve_fortran PRIVATE Weft::fortran)
+  set_target_properties(first_solve_fortran PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
   add_test(NAME example_first_solve_fortran COMMAND first_solve_fortran)
 endif()
 

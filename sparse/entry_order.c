@@ -76,7 +76,10 @@ void wf_entry_order_deal(weft_context *context, wf_entry_order *order, const wf_
 
 int64_t wf_entry_order_length(const weft_context *context, const wf_entry_order *order)
 {
-    return order->route.place ? order->route.entries : wf_total(context, &order->count);
+    if (order->route.place)
+        return order->route.entries;
+    const int last = context->lanes - 1; /* whose stretch ends last; those of COO overlap */
+    return order->first.of[last] + order->count.of[last];
 }
 
 void wf_entry_order_destroy(wf_entry_order *order)

@@ -1,11 +1,11 @@
-add_compile_options(-O0 $<$<Fortran_COMPILER_ID:GNU>:-fcheck=all>)
+add_compile_options(-O0 $<$<Fortran_COMPILER_ID:GNU>:-fcheck=all,no-array-temps>)
 
 add_library(weft_fortran_checks STATIC checks.f90)
 target_link_libraries(weft_fortran_checks PUBLIC Weft::fortran)
 target_include_directories(weft_fortran_checks INTERFACE ${CMAKE_CURRENT_BINARY_DIR})
 
 add_executable(test_fortran test_fortran.F90)
-target_link_libraries(test_fortran PRIVATE weft_fortran_checks)
+target_link_libraries(test_fortran PRIVATE weft_fortran_checks weft_test_support Weft::weft)
 set_target_properties(test_fortran PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 add_test(NAME test_fortran COMMAND test_fortran)
 set_tests_properties(test_fortran PROPERTIES TIMEOUT 300)

@@ -46,13 +46,14 @@ program test_fortran
   type(weft_context) :: context
 
   call test_strings()
-  call succeeds(weft_context_create("", context))
+  call succeeds(weft_context_create("workers=3", context))
   call test_double()
   call test_float()
   call test_complex_double()
   call test_complex_float()
   call test_complex_factors()
   call test_addresses()
+  call test_device_addresses()
   call test_refusals()
   call test_sources()
   call test_operators()
@@ -137,7 +138,6 @@ contains
     call weft_matrix_destroy(a)
   end subroutine
 
-  ! The forms that device memory takes.
   subroutine test_addresses()
     integer, target :: start(4), column(7)
     real(c_double), target :: value(7), b(3), x(3), z(3)
@@ -171,6 +171,61 @@ contains
     call weft_vector_destroy(v)
     call weft_solver_destroy(solver)
     call weft_matrix_destroy(a)
+  end subroutine
+
+  subroutine test_device_addresses()
+    interface ! support/harness.h and device_memory.h
+      integer(c_int) function harness_set_up(state) bind(C)
+        import
+        type(c_ptr), value :: state
+      end function
+
+      subroutine case_end() bind(C)
+      end subroutine
+
+      type(c_ptr) function copy_to_device(host, bytes) bind(C)
+        import
+        type(c_ptr), value :: host
+        integer(c_size_t), value :: bytes
+      end function
+
+      type(c_ptr) function copy_to_host(device, bytes) bind(C)
+        import
+        type(c_ptr), value :: device
+        integer(c_size_t), value :: bytes
+      end function
+    end interface
+    integer, target :: start(4) = tri_start, column(7) = tri_column
+    real(c_double), target :: value(7) = tri_value, b(3) = [0, 0, 4], x(3) = 0
+    real(c_double), pointer :: answer(:)
+    type(c_ptr) :: device_b, device_x
+    type(weft_context_info) :: info
+    type(weft_arrays) :: csr
+    type(weft_matrix) :: a
+    type(weft_solver) :: solver
+    type(weft_result) :: results(1)
+
+    call succeeds(weft_context_get_info(context, info))
+    if (.not. info%on_gpu) then
+      print '(a)', "skipped: device addresses, as there is no GPU"
+      return
+    end if
+    call expect(harness_set_up(c_null_ptr) == 0, "a case, which owns the copies")
+    csr = weft_arrays(rows=3, cols=3, entries=7, memory=WEFT_DEVICE)
+    csr%row = copy_to_device(c_loc(start), c_sizeof(start))
+    csr%column = copy_to_device(c_loc(column), c_sizeof(column))
+    csr%value = copy_to_device(c_loc(value), c_sizeof(value))
+    device_b = copy_to_device(c_loc(b), c_sizeof(b))
+    device_x = copy_to_device(c_loc(x), c_sizeof(x))
+    call succeeds(weft_matrix_create_csr(context, csr, a))
+    call succeeds(weft_solver_create(a, "", solver))
+    call succeeds(weft_solver_solve_arrays(solver, 1_c_int64_t, device_b, device_x, 0_c_int64_t, &
+                                           WEFT_DEVICE, results))
+    call c_f_pointer(copy_to_host(device_x, c_sizeof(x)), answer, shape(x))
+    call expect(results(1)%converged .and. maxval(abs(answer - [1, 2, 3])) < 1e-6, "x on the GPU")
+    call weft_solver_destroy(solver)
+    call weft_matrix_destroy(a)
+    call case_end()
   end subroutine
 
   subroutine test_refusals()
