@@ -119,9 +119,11 @@ static weft_reason follow(wf_solve *s, wf_recipe recipe, int64_t limit)
         const bool is_sound = outcome.stop == WF_CHECK && s->norm <= most_drift * outcome.estimate;
         const bool had_trouble = !is_sound || outcome.estimate <= s->goal;
         const double least_gain = had_trouble ? least_gain_after_trouble : least_gain_of_cycle;
+        /* Eliminating rows can raise the residual at first, so cycles may gain and not beat the
+         * best. */
         if (s->norm < least_gain * s->best_norm)
             fruitless = 0;
-        else if (had_trouble || !resumes)
+        else if (had_trouble || (!resumes && s->norm >= least_gain * before))
             fruitless++;
         keep_if_best(s);
         s->is_last_nearest = is_sound && recipe.method->lowers_error;
@@ -222,6 +224,13 @@ static weft_reason try_recipes(wf_solve *s)
     return reason;
 }
 
+/* All ranks find such a fault at once, so it costs the solver nothing that it has set up. */
+static void refuse_vector(const wf_solve *s, const char *what)
+{
+    s->solver->is_untouched = wf_agree(context_of(s));
+    wf_fail(&context_of(s)->failure, WEFT_BAD_ARGUMENT, "%s is not finite", what);
+}
+
 /* Leaves x where the iterations start, with its residual. */
 static void make_first_guess(wf_solve *s)
 {
@@ -235,8 +244,7 @@ static void make_first_guess(wf_solve *s)
     }
     find_residual(s);
     if (!isfinite(s->norm)) {
-        wf_fail(&a->context->failure, WEFT_BAD_ARGUMENT,
-                "the first guess x, or A x, is not finite");
+        refuse_vector(s, "the first guess x, or A x,");
         return;
     }
     wf_project_guess(s);
@@ -256,10 +264,11 @@ static void solve_system(wf_solve *s)
     const wf_options *options = &s->solver->options;
     weft_result *result = s->result;
     s->b_norm = wf_solver_norm(s->solver, s->b);
-    if (!isfinite(s->b_norm))
-        wf_fail(&context_of(s)->failure, WEFT_BAD_ARGUMENT,
-                "the right-hand side b, or its norm, is not finite");
-    else if (s->b_norm > 0)
+    if (!isfinite(s->b_norm)) {
+        refuse_vector(s, "the right-hand side b, or its norm,");
+        return;
+    }
+    if (s->b_norm > 0)
         wf_make_consistent(s);
     if (!s->solver->watchers.test)
         s->goal = fmax(options->rtol * s->b_norm, options->atol);
@@ -286,7 +295,7 @@ void wf_drive(weft_solver *solver, const wf_array *b, wf_array *x, weft_result *
     const double began = wf_seconds();
     solve_system(
         &(wf_solve){.solver = solver, .b = b, .x = x, .best_norm = INFINITY, .result = result});
-    wf_solver_note_solve(solver, result);
-    wf_wait(solver->a.context);
+    if (wf_wait(solver->a.context))
+        wf_solver_note_solve(solver, result);
     result->solve_seconds = wf_seconds() - began;
 }

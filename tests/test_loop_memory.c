@@ -217,6 +217,8 @@ static void bad_arrays_are_refused_and_nothing_is_lost(void **state)
         weft_solver_solve_arrays(solver, 2, b, b + 2 * (ptrdiff_t)N, 0, WEFT_HOST, results),
         WEFT_BAD_ARGUMENT);
     expect_true(results[0].converged && !results[1].converged);
+    expect_ok(weft_solver_solve_arrays(solver, 1, b, x, 0, WEFT_HOST, results));
+    expect_true(results->converged && results->reuse == WEFT_KEPT);
 }
 
 /* The inputs reach their places late, and only the stream fetches the output. */

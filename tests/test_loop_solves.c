@@ -300,6 +300,15 @@ static void preconditioners_tolerate_pure_neumann(void **state)
     }
 }
 
+/* Eliminating the red rows raises this residual, and several cycles only bring it back. */
+static void gmres_outlasts_a_rise_from_eliminated_rows(void **state)
+{
+    reference *a = tridiagonal_matrix(real, 41, -1, 2, -1);
+    stepper s = make_stepper(*state, a, "pc=ic ksp=gmres restart=2 rtol=0.9");
+    s.b = constant_numbers(a->rows, 1);
+    expect_true(step(&s).converged);
+}
+
 static void check_constant_null_space(weft_context *context, const scalar_type *type)
 {
     const stencil shape = {5, 4, 1, SYMMETRIC, true, false};
@@ -476,6 +485,7 @@ int main(void)
         TEST(projection_finds_what_earlier_solutions_span),
         TEST(projection_survives_repeats_and_huge_units),
         TEST(preconditioners_tolerate_pure_neumann),
+        TEST(gmres_outlasts_a_rise_from_eliminated_rows),
         TEST(a_null_space_works_in_each_type),
         TEST(a_null_space_need_not_be_orthonormal),
         TEST(b_stays_unless_the_null_space_is_on_both_sides),

@@ -237,7 +237,7 @@ WEFT_API weft_status weft_solver_create(weft_matrix *matrix, const char *options
 WEFT_API void weft_solver_destroy(weft_solver *solver);
 
 /* Recomputes the preconditioner for the matrix's new values, keeping its ordering and pattern. A
- * solve does so by itself if it is needed. */
+ * solve does so by itself if it is needed, unless the option reuse says otherwise. */
 WEFT_API weft_status weft_solver_refresh(weft_solver *solver);
 
 /* Solves A x = b, starting from x. WEFT_OK means that the solve ran: `result` says how it ended. */
