@@ -73,13 +73,14 @@ weft_status weft_solver_set_null_space(weft_solver *solver, bool has_constant, i
     if (!wf_solver_enter(solver, __func__))
         return WEFT_BAD_ARGUMENT;
     weft_context *context = solver->a.context;
-    if (count < 0 || count > MOST_VECTORS || (count > 0 && !vectors))
+    const bool is_valid = count == 0 || (count > 0 && count <= MOST_VECTORS && vectors);
+    if (!is_valid)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "%s: count must be from 0 to %d, with so many vectors", __func__, MOST_VECTORS);
     if (!wf_ranks_same(context, 2 * (int64_t)count + has_constant))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the ranks differ on the null space");
     wf_null_space space = {0};
-    if (!wf_failed(context) && has_constant + count > 0)
+    if (is_valid && !wf_failed(context) && has_constant + count > 0)
         space = create(solver, has_constant, count, vectors);
     wf_wait(context);
     if (wf_agree(context)) {

@@ -46,8 +46,8 @@ static bool has_history(weft_solver *solver)
 static void solve_normal_equations(int count, dot_table dots, double least_pivot,
                                    double complex *weight)
 {
-    double complex column[WF_MOST_HISTORY + 1][WF_MOST_HISTORY]; /* of R */
-    double inverse[WF_MOST_HISTORY];                             /* of its diagonal, or 0 */
+    double complex column[WF_MOST_HISTORY + 1][WF_MOST_HISTORY] = {{0}}; /* of R */
+    double inverse[WF_MOST_HISTORY] = {0};                               /* of its diagonal, or 0 */
     for (int j = 0; j <= count; j++) {
         double taken = 0;
         for (int k = 0; k < j; k++) {
@@ -101,7 +101,7 @@ void wf_project_guess(wf_solve *s)
     const wf_history *history = &solver->history;
     if (!has_history(solver) || history->count == 0 || s->norm <= s->goal)
         return;
-    double complex weight[WF_MOST_HISTORY];
+    double complex weight[WF_MOST_HISTORY] = {0};
     find_weights(s, weight);
     wf_array *guess = solver->best, *residual = history->images.vector[0];
     wf_problem_copy(a, s->x, guess);

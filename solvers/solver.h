@@ -83,8 +83,8 @@ weft_status wf_solver_finish(weft_solver *solver);
 /* Takes the caller's vector number `which`, 0 or 1, for the rest of the call. NULL on failure. */
 wf_array *wf_solver_adopt(weft_solver *solver, int which, weft_vector *vector, const char *name);
 
-/* Changes whenever an array that the call holds on to is replaced; `solver` is a weft_solver. */
-int64_t wf_solver_stamp(const void *solver);
+/* Changes whenever an array that the call holds on to is replaced; it takes a weft_solver. */
+int64_t wf_solver_stamp(const void *argument);
 
 /* Of a vector like A's. */
 double wf_solver_norm(const weft_solver *solver, const wf_array *vector);

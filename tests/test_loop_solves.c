@@ -192,7 +192,8 @@ static void growing_iterations_rebuild(void **state)
     change_values(&s, 3);
     const weft_result slow = solved(&s, "");
     expect_true(slow.reuse == WEFT_KEPT && slow.iterations > 2 * first);
-    expect_true(solved(&s, "").reuse == WEFT_REBUILT && solved(&s, "").reuse == WEFT_KEPT);
+    expect_true(solved(&s, "").reuse == WEFT_REBUILT);
+    expect_true(solved(&s, "").reuse == WEFT_KEPT);
 }
 
 static void a_preconditioner_follows_only_its_own_matrix(void **state)
