@@ -1,6 +1,5 @@
-! The calls that take Fortran's arrays, for the SCALAR that weft.F90 defines. Each checks the
-! arrays' type and length before C sees their addresses.
-module MODULE_NAME
+  ! The body of a module: the calls that take Fortran's arrays, for the SCALAR that weft.F90 defines.
+  ! Each checks the arrays' type and length before C sees their addresses.
   use weft_types
   use weft_direct_calls
   use weft_wrapped_calls
@@ -184,9 +183,7 @@ contains
     if (status /= WEFT_OK) return
     status = weft_solver_precondition_arrays(solver, address(r), address(z), WEFT_HOST)
   end function
-end module
 
-#undef MODULE_NAME
 #undef SCALAR
 #undef SCALAR_TYPE
 #undef COUNT_OF

@@ -4,25 +4,29 @@
 #include "c_calls.f90"
 #include "calls.f90"
 
-#define MODULE_NAME weft_double_arrays
+module weft_double_arrays
 #define SCALAR real(c_double)
 #define SCALAR_TYPE WEFT_DOUBLE
 #include "arrays.F90"
+end module
 
-#define MODULE_NAME weft_float_arrays
+module weft_float_arrays
 #define SCALAR real(c_float)
 #define SCALAR_TYPE WEFT_FLOAT
 #include "arrays.F90"
+end module
 
-#define MODULE_NAME weft_complex_double_arrays
+module weft_complex_double_arrays
 #define SCALAR complex(c_double_complex)
 #define SCALAR_TYPE WEFT_COMPLEX_DOUBLE
 #include "arrays.F90"
+end module
 
-#define MODULE_NAME weft_complex_float_arrays
+module weft_complex_float_arrays
 #define SCALAR complex(c_float_complex)
 #define SCALAR_TYPE WEFT_COMPLEX_FLOAT
 #include "arrays.F90"
+end module
 
 module weft
   use weft_types
