@@ -30,6 +30,8 @@ foreach(source IN LISTS test_sources)
   add_test_program(${name} weft_test_ranks)
   if(name STREQUAL test_ranks_cli) # which launches the weft program itself
     add_ranks_test(${name} 3 ${name} 3 ${launcher_3})
+  elseif(name STREQUAL test_ranks_loop) # an empty rank, and two that share the rows
+    launch_test(${name} 3)
   elseif(name MATCHES "_(long_run|memory)$") # thousands of calls, which more lanes make slow
     launch_test(${name} 1)
     launch_test(${name} 2)

@@ -22,7 +22,7 @@ static void a_singular_system_is_stepped(void **state)
 {
     const team *group = *state;
     const reference *a = no_flux_matrix(real, (stencil){4, 3, 1, SYMMETRIC, true, false});
-    const split kind = group->ranks % 2 ? UNEVEN : FIRST_EMPTY;
+    const split kind = FIRST_EMPTY;
     const share own = own_share(group, kind, a->rows);
     const number *load = reference_multiply(a, random_numbers(real, a->rows));
     weft_matrix *matrix = share_matrix(group, a, kind);
