@@ -2,10 +2,11 @@
 
 #include "communicator.h"
 
-#include <ptscotch.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#include <ptscotch.h> /* after stdio.h, which its newer versions need and do not include */
 
 /* Multilevel strategies with Fiduccia-Mattheyses refinement alone, for an imbalance of 2%. Scotch's
  * own add diffusion: on a mesh they take up to four times as long, to cut a tenth fewer edges. */
