@@ -2,6 +2,7 @@
 #   weft_runtime       the libraries, the copy of StarPU, and the licences
 #   weft_development   the headers, the Fortran module, and the CMake and pkg-config files
 #   weft_program       the weft program
+#   weft_petsc         the PETSc plug-in
 #   weft_sources       the source of the copy of StarPU
 include(GNUInstallDirs)
 

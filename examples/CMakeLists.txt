@@ -49,3 +49,15 @@ if(TARGET weft_fortran AND MPI_Fortran_HAVE_F08_MODULE)
                                                              TIMEOUT 120)
   endforeach()
 endif()
+
+if(TARGET weft_petsc)
+  add_executable(petsc_heat petsc_heat.c)
+  target_link_libraries(petsc_heat PRIVATE weft_petsc_host)
+  add_dependencies(petsc_heat weft_petsc)
+  add_test(NAME example_petsc_heat
+           COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 2 ${MPIEXEC_PREFLAGS}
+                   $<TARGET_FILE:petsc_heat> -dll_append $<TARGET_FILE:weft_petsc> -ksp_type weft)
+  get_test_property(example_distributed ENVIRONMENT environment)
+  set_tests_properties(example_petsc_heat PROPERTIES ENVIRONMENT "${environment}" LABELS mpi
+                                                     TIMEOUT 120)
+endif()

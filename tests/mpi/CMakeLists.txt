@@ -62,3 +62,7 @@ endforeach()
 # leaks from Weft's.
 set_property(TEST test_ranks_cli_on_3 test_files_market_on_3 test_files_petsc_on_3
                   test_files_writing_on_3 APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+
+if(TARGET weft_petsc)
+  add_subdirectory(../petsc petsc)
+endif()

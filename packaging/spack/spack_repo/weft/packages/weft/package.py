@@ -16,6 +16,7 @@ class Weft(CMakePackage, CudaPackage, ROCmPackage):
     version("main", branch="main")
 
     variant("fortran", default=True, description="Build the Fortran module")
+    variant("petsc", default=False, description="Build the PETSc plug-in")
 
     depends_on("c", type="build")
     depends_on("cxx", type="build", when="+cuda")
@@ -29,6 +30,7 @@ class Weft(CMakePackage, CudaPackage, ROCmPackage):
     depends_on("hwloc@2.1:")
     depends_on("jansson")
     depends_on("mpi")
+    depends_on("petsc@3.18: +mpi", when="+petsc")
     depends_on("rocprim", when="+rocm")
     depends_on("scotch@7: +mpi")
     depends_on("zlib-api")
@@ -48,6 +50,7 @@ class Weft(CMakePackage, CudaPackage, ROCmPackage):
             self.define("WEFT_BUNDLE_STARPU", False),
             self.define("WEFT_TESTS", bool(self.run_tests)),
             self.define_from_variant("WEFT_FORTRAN", "fortran"),
+            self.define_from_variant("WEFT_PETSC", "petsc"),
         ]
         for gpu, architectures in (("+cuda", "cuda_arch"), ("+rocm", "amdgpu_target")):
             if self.spec.satisfies(gpu):

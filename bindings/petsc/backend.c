@@ -1,0 +1,273 @@
+#include "backend.h"
+
+#include "context.h"
+#include "device.h"
+#include "rows.h"
+
+#include <petsc/private/pcimpl.h>
+
+/* ---- Dropping it, and its options ---- */
+
+static PetscErrorCode drop_solver(linear_system *s)
+{
+    weft_solver_destroy(s->solver);
+    s->solver = NULL;
+    s->null_space = 0;
+    s->keeps_preconditioner = s->is_watched = false;
+    s->tolerances[0] = '\0';
+    return callbacks_clear(&s->callbacks);
+}
+
+PetscErrorCode backend_reset(backend *self)
+{
+    for (linear_system *s = self->systems; s < self->systems + 2; s++) {
+        PetscCall(drop_solver(s));
+        PetscCall(mirror_clear(&s->a));
+        PetscCall(mirror_clear(&s->p));
+    }
+    return PETSC_SUCCESS;
+}
+
+static PetscErrorCode drop_context(backend *self)
+{
+    PetscCall(backend_reset(self));
+    weft_context_destroy(self->context);
+    self->context = NULL;
+    return PETSC_SUCCESS;
+}
+
+PetscErrorCode backend_clear(backend *self)
+{
+    PetscCall(drop_context(self));
+    return options_clear(&self->options);
+}
+
+PetscErrorCode backend_set_from_options(backend *self, PetscObject object,
+                                        option_items PetscOptionsObject)
+{
+    bool have_changed;
+    PetscCall(options_read(&self->options, object, PetscOptionsObject, &have_changed));
+    return have_changed ? drop_context(self) : PETSC_SUCCESS;
+}
+
+/* ---- The solver ---- */
+
+/* A preconditioner of PETSc may be unsymmetric, or may vary. Its methods would not use float. */
+static const char *options_for_role(const backend *self)
+{
+    const bool has_method = options_value(&self->options, "ksp");
+    switch (self->role) {
+    case PRECONDITIONS:
+        return "precision=double";
+    case ITERATES_WITH_PC:
+        return has_method ? "pc=none" : "pc=none ksp=fgmres";
+    case ITERATES_ALONE:
+        return "pc=none";
+    default:
+        return NULL;
+    }
+}
+
+static PetscErrorCode create_solver(backend *self, linear_system *s, Mat a)
+{
+    const bool uses_petsc_pc = self->role == ITERATES_WITH_PC || self->role == ITERATES_ALONE;
+    PetscCheck(!uses_petsc_pc || !options_value(&self->options, "pc"), COMM(a),
+               PETSC_ERR_ARG_INCOMP, "-weft_pc needs the PC type weft, and the PC has another");
+    weft_operator given = {.matrix = s->a.matrix};
+    if (!given.matrix) {
+        PetscInt size;
+        given = callbacks_operator(&s->callbacks);
+        PetscCall(MatGetLocalSize(a, &size, NULL));
+        CALL_WEFT(COMM(a), weft_vector_create(self->context, SCALAR_TYPE, size, &given.input));
+    }
+    weft_status status =
+        weft_solver_create_operator(&given, s->p.matrix, options_for_role(self), &s->solver);
+    weft_vector_destroy(given.input);
+    if (status == WEFT_OK && self->role == ITERATES_WITH_PC) {
+        const weft_operator inverse = callbacks_preconditioner(&s->callbacks);
+        status = weft_solver_set_preconditioner(s->solver, &inverse);
+    }
+    if (status != WEFT_OK)
+        PetscCall(drop_solver(s));
+    PetscCall(callbacks_check(&s->callbacks));
+    CALL_WEFT(COMM(a), status);
+    s->role = self->role;
+    self->set_ups++;
+    return PETSC_SUCCESS;
+}
+
+static PetscErrorCode set_null_space(weft_context *context, weft_solver *solver, Mat a,
+                                     MatNullSpace space)
+{
+    PetscBool has_constant = PETSC_FALSE;
+    PetscInt count = 0, size;
+    const Vec *basis;
+    weft_vector **vectors;
+    if (space)
+        PetscCall(MatNullSpaceGetVecs(space, &has_constant, &count, &basis));
+    PetscCall(MatGetLocalSize(a, &size, NULL));
+    PetscCall(PetscCalloc1(count, &vectors));
+    for (PetscInt k = 0; k < count; k++) {
+        CALL_WEFT(COMM(a), weft_vector_create(context, SCALAR_TYPE, size, &vectors[k]));
+        PetscCall(copy_to_weft(context, basis[k], vectors[k]));
+    }
+    const weft_status status =
+        weft_solver_set_null_space(solver, has_constant, (int)count, vectors);
+    for (PetscInt k = 0; k < count; k++)
+        weft_vector_destroy(vectors[k]);
+    PetscCall(PetscFree(vectors));
+    return check_status(COMM(a), status);
+}
+
+static PetscErrorCode follow_null_space(linear_system *s, Mat a)
+{
+    MatNullSpace space;
+    PetscObjectId id = 0;
+    PetscCall((s->callbacks.transposes ? MatGetTransposeNullSpace : MatGetNullSpace)(a, &space));
+    if (space)
+        PetscCall(PetscObjectGetId((PetscObject)space, &id));
+    if (id != s->null_space)
+        PetscCall(set_null_space(s->callbacks.context, s->solver, a, space));
+    s->null_space = id;
+    return PETSC_SUCCESS;
+}
+
+static PetscErrorCode follow_reuse(const backend *self, linear_system *s, PC pc)
+{
+    if (s->keeps_preconditioner == (bool)pc->reusepreconditioner)
+        return PETSC_SUCCESS;
+    char word[64];
+    const char *chosen = pc->reusepreconditioner ? "keep" : options_value(&self->options, "reuse");
+    PetscCall(PetscSNPrintf(word, sizeof word, "reuse=%s", chosen ? chosen : "auto"));
+    CALL_WEFT(COMM(pc), weft_solver_set_options(s->solver, word));
+    s->keeps_preconditioner = pc->reusepreconditioner;
+    return PETSC_SUCCESS;
+}
+
+/* Weft cannot see that a matrix-free operator has changed, though its scale or symmetry may have.
+ */
+static PetscErrorCode follow_free_operator(linear_system *s, Mat a, change found)
+{
+    PetscObjectState state;
+    PetscCall(PetscObjectStateGet((PetscObject)a, &state));
+    const bool is_stale = !s->a.matrix && !s->p.matrix && state != s->free_state;
+    s->free_state = state;
+    if (!is_stale || found == NEW_PATTERN)
+        return PETSC_SUCCESS;
+    const weft_status status = weft_solver_refresh(s->solver);
+    PetscCall(callbacks_check(&s->callbacks));
+    return check_status(COMM(a), status);
+}
+
+/* Chooses the matrices that Weft gets a copy of. Converting pays only for a preconditioner. */
+static PetscErrorCode choose_matrices(role part_played, PC pc, Mat *a, Mat *p)
+{
+    bool can_open, is_source = false;
+    PetscCall(PCGetOperators(pc, a, p));
+    if (part_played == PRECONDITIONS)
+        *a = *p;
+    PetscCall(rows_can_open(*a, &can_open));
+    if (part_played == PRECONDITIONS || part_played == SOLVES)
+        PetscCall(has_entries(*p, &is_source));
+    PetscCheck(is_source || part_played != PRECONDITIONS, COMM(pc), PETSC_ERR_SUP,
+               "Weft's preconditioners need a matrix that stores its entries");
+    const bool is_one = *a == *p;
+    *a = can_open || (is_one && is_source) ? *a : NULL;
+    *p = is_source && !is_one ? *p : NULL;
+    return PETSC_SUCCESS;
+}
+
+static PetscErrorCode follow_matrices(backend *self, linear_system *s, PC pc, change *found)
+{
+    Mat a, p;
+    change of_p = UNCHANGED;
+    const bool transposes = s->callbacks.transposes;
+    PetscCall(choose_matrices(self->role, pc, &a, &p));
+    PetscCall(mirror_follow(&s->a, self->context, a, transposes, found));
+    if (*found == NEW_PATTERN || (*found == REFUSED && !s->a.matrix) || s->role != self->role)
+        PetscCall(drop_solver(s));
+    if (*found != REFUSED && !(pc->reusepreconditioner && p && s->p.matrix))
+        PetscCall(mirror_follow(&s->p, self->context, p, transposes, &of_p));
+    if (of_p == NEW_PATTERN || (of_p == REFUSED && !s->p.matrix))
+        PetscCall(drop_solver(s));
+    *found = PetscMax(*found, of_p);
+    return PETSC_SUCCESS;
+}
+
+PetscErrorCode backend_fail(backend *self, PC pc)
+{
+    PetscCall(PetscStrncpy(self->failure, weft_error_message(), sizeof self->failure));
+    PetscCheck(!pc->erroriffailure, COMM(pc), PETSC_ERR_NOT_CONVERGED, "Weft: %s", self->failure);
+    return PetscInfo(pc, "Weft: %s\n", self->failure);
+}
+
+PetscErrorCode backend_update(backend *self, PC pc, bool transposes, linear_system **ready)
+{
+    linear_system *s = &self->systems[transposes];
+    Mat a;
+    change found;
+    *ready = NULL;
+    self->failure[0] = '\0';
+    if (!self->context)
+        PetscCall(context_create(COMM(pc), &self->options, &self->context));
+    s->callbacks.context = self->context;
+    s->callbacks.pc = pc;
+    s->callbacks.transposes = transposes;
+
+    PetscCall(follow_matrices(self, s, pc, &found));
+    if (found == REFUSED)
+        return backend_fail(self, pc);
+    PetscCall(PCGetOperators(pc, &a, NULL));
+    if (!s->solver) {
+        PetscCall(create_solver(self, s, a));
+        found = NEW_PATTERN;
+    }
+    self->refreshes += found == NEW_VALUES;
+    PetscCall(follow_reuse(self, s, pc));
+    PetscCall(follow_free_operator(s, a, found));
+    PetscCall(follow_null_space(s, a));
+    *ready = s;
+    return PETSC_SUCCESS;
+}
+
+/* ---- Viewing ---- */
+
+static PetscErrorCode view_use(const backend *self, PetscViewer viewer)
+{
+    weft_context_info info;
+    CALL_WEFT(PETSC_COMM_SELF, weft_context_get_info(self->context, &info));
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  device: %s; lanes on the first rank: %d\n",
+                                     info.device_name, info.lanes));
+    return PetscViewerASCIIPrintf(viewer,
+                                  "  set-ups: %" PetscInt_FMT "; refreshes: %" PetscInt_FMT "\n",
+                                  self->set_ups, self->refreshes);
+}
+
+static PetscErrorCode view_result(const weft_result *result, PetscViewer viewer)
+{
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  last solve: ksp=%s pc=%s%s, %s\n", result->ksp,
+                                     result->pc, result->float_iterations ? " precision=mixed" : "",
+                                     weft_reason_name(result->reason)));
+    if (!result->converged)
+        PetscCall(PetscViewerASCIIPrintf(viewer, "  %s\n", weft_reason_advice(result->reason)));
+    return PETSC_SUCCESS;
+}
+
+PetscErrorCode backend_view(const backend *self, PetscViewer viewer)
+{
+    char words[MOST_WORDS_SIZE] = "";
+    PetscBool is_text;
+    PetscCall(PetscObjectTypeCompare((PetscObject)viewer, PETSCVIEWERASCII, &is_text));
+    if (!is_text)
+        return PETSC_SUCCESS;
+    PetscCall(options_append(&self->options, words));
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  Weft %s; options:%s\n", weft_version(),
+                                     *words ? words : " none"));
+    if (self->context)
+        PetscCall(view_use(self, viewer));
+    if (*self->failure)
+        PetscCall(PetscViewerASCIIPrintf(viewer, "  failed: %s\n", self->failure));
+    else if (self->result.ksp)
+        PetscCall(view_result(&self->result, viewer));
+    return PETSC_SUCCESS;
+}
