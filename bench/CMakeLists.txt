@@ -18,6 +18,10 @@ if(TARGET weft_fortran)
   target_link_libraries(weft-bench-fortran PRIVATE Weft::fortran)
 endif()
 
+add_library(weft-bench-python MODULE python/in_c.c)
+set_target_properties(weft-bench-python PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+target_link_libraries(weft-bench-python PRIVATE weft_bench_common)
+
 if(WEFT_GPU STREQUAL nvidia AND TARGET CUDA::cusparse AND TARGET CUDA::cublas)
   weft_add_benchmark(cusparse main.c device.c krylov.c product.c)
   weft_add_benchmark(algebra main.c contest.c products.c sums.c transpose.c vectors.c

@@ -4,6 +4,7 @@
 #   weft_program       the weft program
 #   weft_petsc         the PETSc plug-in
 #   weft_sources       the source of the copy of StarPU
+#   weft_python        what a wheel holds besides its modules; only when pip builds
 include(GNUInstallDirs)
 
 # A StarPU that scripts/build-starpu made belongs to a checkout, which the installation may outlive.
@@ -43,6 +44,28 @@ function(weft_install_library target)
   install(TARGETS ${target} EXPORT WeftTargets
           LIBRARY COMPONENT weft_runtime NAMELINK_COMPONENT weft_development
           INCLUDES DESTINATION ${given_INCLUDES})
+endfunction()
+
+# Installs what goes with every copy of libweft: the licences in DOCUMENTS, and any copy of StarPU in
+# FOLDER. In a folder of its own, that does not clash with a StarPU of the system's.
+function(weft_install_companions folder documents component component_of_sources)
+  install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents} RENAME copyright
+          COMPONENT ${component})
+  install(FILES ${PROJECT_SOURCE_DIR}/packaging/NOTICE DESTINATION ${documents}
+          COMPONENT ${component})
+  if(NOT WEFT_BUNDLE_STARPU)
+    return()
+  endif()
+  file(GLOB starpu_files ${StarPU_LIBDIR}/libstarpu-1.4.so.? ${StarPU_LIBDIR}/libstarpu-1.4.so.??)
+  foreach(soname IN LISTS starpu_files)
+    file(REAL_PATH ${soname} library)
+    cmake_path(GET soname FILENAME name)
+    install(FILES ${library} DESTINATION ${folder} RENAME ${name} COMPONENT ${component})
+  endforeach()
+  install(FILES ${starpu_documents}/COPYING.LGPL ${starpu_documents}/AUTHORS
+          DESTINATION ${documents}/starpu COMPONENT ${component})
+  install(DIRECTORY ${starpu_documents}/source DESTINATION ${documents}/starpu
+          COMPONENT ${component_of_sources} OPTIONAL)
 endfunction()
 
 # Installs NAME.pc, from NAME.pc.in in the current folder.

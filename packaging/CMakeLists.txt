@@ -12,25 +12,8 @@ install(FILES ${CMAKE_CURRENT_BINARY_DIR}/WeftConfig.cmake
 install(EXPORT WeftTargets NAMESPACE Weft:: DESTINATION ${package_folder}
         COMPONENT weft_development)
 
-set(documents ${CMAKE_INSTALL_DATAROOTDIR}/doc/weft)
-install(FILES ${PROJECT_SOURCE_DIR}/LICENSE DESTINATION ${documents} RENAME copyright
-        COMPONENT weft_runtime)
-install(FILES NOTICE DESTINATION ${documents} COMPONENT weft_runtime)
-
-if(WEFT_BUNDLE_STARPU)
-  # In a folder of its own, it does not clash with a StarPU of the system's.
-  file(GLOB starpu_files ${StarPU_LIBDIR}/libstarpu-1.4.so.? ${StarPU_LIBDIR}/libstarpu-1.4.so.??)
-  foreach(soname IN LISTS starpu_files)
-    file(REAL_PATH ${soname} library)
-    cmake_path(GET soname FILENAME name)
-    install(FILES ${library} DESTINATION ${CMAKE_INSTALL_LIBDIR}/weft RENAME ${name}
-            COMPONENT weft_runtime)
-  endforeach()
-  install(FILES ${starpu_documents}/COPYING.LGPL ${starpu_documents}/AUTHORS
-          DESTINATION ${documents}/starpu COMPONENT weft_runtime)
-  install(DIRECTORY ${starpu_documents}/source DESTINATION ${documents}/starpu
-          COMPONENT weft_sources OPTIONAL)
-endif()
+weft_install_companions(${CMAKE_INSTALL_LIBDIR}/weft ${CMAKE_INSTALL_DATAROOTDIR}/doc/weft
+                        weft_runtime weft_sources)
 
 if(PROJECT_IS_TOP_LEVEL)
   set(CPACK_GENERATOR DEB)

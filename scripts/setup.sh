@@ -4,6 +4,7 @@ set -euo pipefail
 
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 starpu_max_cpus=256
+python_tools=$root/.deps/python/bin
 
 say() {
     echo "weft: $*" >&2
@@ -119,6 +120,17 @@ provide_dependencies() {
     fi
     export PKG_CONFIG_PATH=$prefix/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
     starpu_suits "$flavour" || die "the StarPU in $prefix was built without its $flavour driver"
+}
+
+# Makes $python_tools, with what the Python package's tests and linters need.
+provide_python() {
+    local environment=${python_tools%/bin} wanted=$root/bindings/python/requirements.txt
+    cmp --silent "$wanted" "$environment/requirements.txt" && return
+    install_packages python3-pip
+    python3 -m venv --clear --without-pip "$environment"
+    python3 -m pip --python "$python_tools/python" install --quiet --no-compile --requirement "$wanted" ||
+        die "cannot install the packages of $wanted"
+    cp "$wanted" "$environment"
 }
 
 # configure FLAVOUR FOLDER [CMAKE_OPTION]...

@@ -66,3 +66,8 @@ set_property(TEST test_ranks_cli_on_3 test_files_market_on_3 test_files_petsc_on
 if(TARGET weft_petsc)
   add_subdirectory(../petsc petsc)
 endif()
+
+# Added from here, as one of its tests needs the launcher.
+if(WEFT_PYTHON)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/bindings/python/tests python)
+endif()
