@@ -21,7 +21,7 @@ static void check_formats(weft_context *context, const scalar_type *type)
                                       .index_base = (int)random_below(2),
                                       .memory = on_gpu && random_below(2) ? WEFT_DEVICE : WEFT_HOST,
                                       .block_size = 1 + (int)random_below(3),
-                                      .leading_dimension = random_below(2) * 105};
+                                      .leading = random_below(2) * 105};
             expect_export(matrix, form, a, 0, format == WEFT_CSC ? a->cols : a->rows);
         }
         case_end();
@@ -53,13 +53,11 @@ static void bad_arguments_are_named(void **state)
         expect_refusal(matrix, (weft_export){format, 1, .value = value, .block_size = 2}, "room");
     for (int size = -1; size <= 4; size += size == 0 ? 3 : 1)
         expect_refusal(matrix, (weft_export){WEFT_BLOCK_CSR, .block_size = size}, "block_size");
+    expect_refusal(matrix, (weft_export){WEFT_DENSE_BY_ROWS, .value = value, .leading = 7},
+                   "leading");
     expect_refusal(matrix,
-                   (weft_export){WEFT_DENSE_BY_ROWS, .value = value, .leading_dimension = 7},
-                   "leading_dimension");
-    expect_refusal(
-        matrix,
-        (weft_export){WEFT_DENSE_BY_COLUMNS, .value = value, .leading_dimension = INT64_MAX},
-        "leading_dimension");
+                   (weft_export){WEFT_DENSE_BY_COLUMNS, .value = value, .leading = INT64_MAX},
+                   "leading");
     for (int i = 0; i < COUNT(value); i++)
         expect_true(value[i] == 0);
 }

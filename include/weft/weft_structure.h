@@ -74,8 +74,8 @@ typedef enum {
     WEFT_CSC,             /* its columns: `column` has local_cols + 1 starts */
     WEFT_COO,             /* its rows: `row` has the row of each entry */
     WEFT_BLOCK_CSR,       /* as CSR, whose entries are square blocks, each stored row by row */
-    WEFT_DENSE_BY_ROWS,   /* its row i and column j at value[i * leading_dimension + j] */
-    WEFT_DENSE_BY_COLUMNS /* the same at value[i + j * leading_dimension] */
+    WEFT_DENSE_BY_ROWS,   /* its row i and column j at value[i * leading + j] */
+    WEFT_DENSE_BY_COLUMNS /* the same at value[i + j * leading] */
 } weft_format;
 
 /* The caller's arrays; any that is NULL is left out. Fields left at zero mean CSR with 0-based
@@ -86,10 +86,10 @@ typedef struct {
     void *row, *column;
     void *value; /* of the matrix's type */
     weft_index_type index_type;
-    int index_base;            /* 0 or 1 */
-    weft_memory memory;        /* of all three arrays */
-    int block_size;            /* divides the columns, and each rank's rows */
-    int64_t leading_dimension; /* of a dense format; 0 leaves no gaps */
+    int index_base;     /* 0 or 1 */
+    weft_memory memory; /* of all three arrays */
+    int block_size;     /* divides the columns, and each rank's rows */
+    int64_t leading;    /* dimension of a dense format; 0 leaves no gaps */
 } weft_export;
 
 /* Complete on return. `entries`, unless NULL, gets this rank's count of entries or blocks, so a

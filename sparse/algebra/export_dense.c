@@ -14,12 +14,12 @@ static dense_shape shape_of(const weft_matrix *matrix, const weft_export *to)
     const wf_extent cols = wf_each(context, matrix->cols.size);
     const int64_t least = by_rows ? matrix->cols.size : matrix->rows.local;
     const int64_t lines = by_rows ? matrix->rows.local : matrix->cols.size;
-    const int64_t leading = to->leading_dimension ? to->leading_dimension : least;
+    const int64_t leading = to->leading ? to->leading : least;
     const int64_t most = INT64_MAX / wf_size_of(matrix->type) / (lines + 1);
     if (leading < least || leading > most)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
-                WF_EXPORT ": leading_dimension is %lld, but must be from %lld to %lld",
-                (long long)leading, (long long)least, (long long)most);
+                WF_EXPORT ": leading is %lld, but must be from %lld to %lld", (long long)leading,
+                (long long)least, (long long)most);
     return (dense_shape){by_rows, by_rows ? matrix->rows.count : cols,
                          by_rows ? cols : matrix->rows.count, leading};
 }

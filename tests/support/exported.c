@@ -56,7 +56,7 @@ static void expect_dense(weft_matrix *matrix, weft_export form, const reference 
 {
     const bool by_rows = form.format == WEFT_DENSE_BY_ROWS;
     const int64_t lines = by_rows ? a->rows : a->cols, length = by_rows ? a->cols : a->rows;
-    const int64_t leading = form.leading_dimension ? form.leading_dimension : length;
+    const int64_t leading = form.leading ? form.leading : length;
     const size_t size = a->type->size;
     const output values = make_output(lines * leading, size, form.memory);
     for (int64_t line = 0; line < lines; line++)
