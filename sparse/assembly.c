@@ -260,8 +260,11 @@ void wf_assemble_rows(weft_matrix *matrix, wf_given *given)
 
 int64_t wf_longest_row(weft_context *context, const wf_extent *rows, const wf_array *start)
 {
+    enum { ROWS_OF_ITEM = 32 };
     wf_array *on_lanes = wf_array_record(context, sizeof(uint64_t));
-    WF_RECORD(context->now, find_longest_row, WF_INDEX, rows, .start = start, .longest = on_lanes);
+    const wf_extent items = wf_blocks(context, rows, ROWS_OF_ITEM);
+    WF_RECORD(context->direct, find_longest_row, WF_INDEX, &items, .step = &items, .rows = rows,
+              .start = start, .longest = on_lanes);
     wf_extent of_lanes = {{0}};
     wf_array_read_each(context, on_lanes, NULL, of_lanes.of);
     wf_array_destroy(on_lanes);

@@ -1,6 +1,7 @@
 /* Transposes and sums take a short cut where two patterns are alike, and only there. */
 #include "configurations.h"
 #include "harness.h"
+#include "models.h"
 #include "objects.h"
 #include "rearranged.h"
 
@@ -34,6 +35,18 @@ static void patterns_that_are_symmetric_or_nearly_are_transposed(void **state)
     }
 }
 
+/* So few entries leave a key too few bits to tell their rows apart. */
+static void a_pattern_of_mostly_empty_rows_is_transposed(void **state)
+{
+    reference *a = reference_create(&scalar_types[WEFT_DOUBLE], 3000, 7);
+    for (int64_t i = 1; i < a->rows; i += 1 + i / 2)
+        add_random_row(a, i, 1 + i % 3);
+    reference_add(a, a->rows - 1, 0, 1);
+    weft_matrix *result = NULL;
+    expect_ok(weft_matrix_transpose(make_matrix(*state, a), WEFT_TRANSPOSE, &result));
+    expect_entries(adopt_matrix(result), reference_transposed(a, WEFT_TRANSPOSE));
+}
+
 static void patterns_that_are_alike_or_nearly_are_added(void **state)
 {
     const reference *a = banded(&scalar_types[WEFT_DOUBLE], SIZE - 1);
@@ -52,6 +65,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         TEST(patterns_that_are_symmetric_or_nearly_are_transposed),
+        TEST(a_pattern_of_mostly_empty_rows_is_transposed),
         TEST(patterns_that_are_alike_or_nearly_are_added),
     };
     return run_on_each_configuration(tests, COUNT(tests));

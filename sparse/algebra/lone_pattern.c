@@ -1,5 +1,7 @@
 #include "lone_pattern.h"
 
+#include "assembly.h"
+
 void wf_adopt_pattern(weft_matrix *result, const wf_node_rows *pattern)
 {
     weft_context *context = result->context;
@@ -8,9 +10,5 @@ void wf_adopt_pattern(weft_matrix *result, const wf_node_rows *pattern)
     result->start = pattern->start;
     result->column = pattern->column;
     result->value = wf_array_create(context, &pattern->entries, wf_size_of(result->type));
-    wf_array *longest = wf_array_record(context, sizeof result->longest_row);
-    WF_RECORD(context->direct, measure_longest_result, WF_INDEX, &pattern->rows,
-              .start = pattern->start, .longest = longest);
-    wf_array_peek(context, longest, sizeof result->longest_row, &result->longest_row);
-    wf_array_destroy(longest);
+    result->longest_row = wf_longest_row(context, &pattern->rows, pattern->start);
 }

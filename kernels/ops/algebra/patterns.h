@@ -4,9 +4,15 @@
 #include "../factors/search.h"
 #include "../matrices/import.h"
 
-KERNEL void find_longest_row(item_work row, const int64_t *start, uint64_t *longest)
+/* An item is every so many rows. With one each, a GPU's threads would queue for the atomic. */
+KERNEL void find_longest_row(item_work first, int64_t step, int64_t rows, const int64_t *start,
+                             uint64_t *longest)
 {
-    raise_to(longest, (uint64_t)(start[row + 1] - start[row]));
+    int64_t most = 0;
+    UNROLL_BY(8)
+    for (int64_t row = first; row < rows; row += step)
+        most = start[row + 1] - start[row] > most ? start[row + 1] - start[row] : most;
+    raise_to(longest, (uint64_t)most);
 }
 
 KERNEL void localise_columns(item_work entry, const int64_t *restrict global, int64_t first_own,

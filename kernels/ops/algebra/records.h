@@ -7,3 +7,8 @@
 typedef struct {
     int64_t row, column;
 } wf_position;
+
+/* Of the keys in transposes.h. */
+typedef struct {
+    int column_bits, row_bits;
+} wf_key_form;
