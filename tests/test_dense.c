@@ -96,17 +96,28 @@ static void sparse_products_are_right(void **state)
     run_trials(*state, 12, try_sparse_product);
 }
 
-static void constant_diagonals_and_long_rows_are_right(void **state)
+static void constant_diagonals_are_right(void **state)
 {
-    reference *with_long_row = random_matrix(real, 40, 600, 4);
-    add_random_row(with_long_row, 17, 400);
-    const reference *all[2] = {stencil_matrix(real, (stencil){9, 8, 7, .symmetry = GENERAL}),
-                               with_long_row};
-    for (int m = 0; m < 2; m++) {
-        weft_matrix *matrix = make_matrix(*state, all[m]);
-        for (int k = 0; k < 8; k++)
-            expect_multiplies(*state, matrix, all[m], WEFT_AS_IS, 3);
-    }
+    const reference *a = stencil_matrix(real, (stencil){9, 8, 7, .symmetry = GENERAL});
+    weft_matrix *matrix = make_matrix(*state, a);
+    for (int k = 0; k < 8; k++)
+        expect_multiplies(*state, matrix, a, WEFT_AS_IS, 3);
+}
+
+static void try_long_rows(weft_context *context, const scalar_type *type)
+{
+    static const int64_t lengths[] = {64, 65, 128, 400, 599};
+    reference *a = reference_create(type, 40, 600);
+    for (int64_t i = 0; i < a->rows; i++)
+        add_random_row(a, i, i % 8 == 1 ? lengths[i / 8] : random_below(5));
+    weft_matrix *matrix = make_matrix(context, a);
+    for (int k = 0; k < 3; k++)
+        expect_multiplies(context, matrix, a, WEFT_AS_IS, 2 + random_below(10));
+}
+
+static void long_rows_are_right(void **state)
+{
+    run_trials(*state, TYPE_COUNT, try_long_rows);
 }
 
 static void set_values(weft_matrix *matrix, const reference *a)
@@ -459,7 +470,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(sums_are_right_between_any_forms),
         TEST(sparse_products_are_right),
-        TEST(constant_diagonals_and_long_rows_are_right),
+        TEST(constant_diagonals_are_right),
+        TEST(long_rows_are_right),
         TEST(a_kept_transpose_follows_new_values_and_ends_with_its_matrix),
         TEST(dense_products_are_right),
         TEST(batches_are_right),

@@ -15,6 +15,7 @@ struct wf_companions {
     int uncounted; /* references of theirs to the original, which would keep it alive for ever */
     wf_halo halo;
     wf_halo_buffers wide_halo;
+    wf_long_rows long_rows;
 };
 
 static wf_companions *companions_of(weft_matrix *a)
@@ -85,6 +86,46 @@ const wf_halo_buffers *wf_kept_wide_halo(weft_matrix *a)
     return all && all->wide_halo.halo ? &all->wide_halo : NULL;
 }
 
+static void cut_long_rows(const weft_matrix *a, wf_long_rows *made)
+{
+    weft_context *context = a->context;
+    wf_long_row_count count[WF_MAX_LANES] = {0};
+    wf_array *counter = wf_array_record(context, sizeof *count);
+    WF_RECORD(context->now, cut_long_rows, WF_INDEX, &a->rows.count, .start = a->start,
+              .count = counter);
+    wf_array_read_each(context, counter, NULL, count);
+    FOR_LANES (lane, context) {
+        made->count.of[lane] = (int64_t)count[lane].rows;
+        made->cuts.of[lane] = (int64_t)count[lane].cuts;
+    }
+    made->rows = wf_array_create(context, &made->count, sizeof(wf_long_row));
+    made->cut_start = wf_array_create(context, &made->cuts, sizeof(int64_t));
+    made->cut_stop = wf_array_create(context, &made->cuts, sizeof(int64_t));
+    made->sums = wf_array_create(context, &made->cuts, WF_COLUMNS_AT_ONCE * wf_size_of(a->type));
+    wf_array_clear(context, counter);
+    WF_RECORD(context->now, cut_long_rows, WF_INDEX, &a->rows.count, .start = a->start,
+              .count = counter, .rows = made->rows, .cut_start = made->cut_start,
+              .cut_stop = made->cut_stop);
+    wf_array_destroy(counter);
+}
+
+static void drop_long_rows(wf_long_rows *kept)
+{
+    WF_DESTROY(kept->rows, kept->cut_start, kept->cut_stop, kept->sums);
+    *kept = (wf_long_rows){0};
+}
+
+const wf_long_rows *wf_kept_long_rows(weft_matrix *a)
+{
+    wf_companions *all = companions_of(a);
+    if (all && !all->long_rows.rows) {
+        cut_long_rows(a, &all->long_rows);
+        if (!wf_wait(a->context))
+            drop_long_rows(&all->long_rows);
+    }
+    return all && all->long_rows.rows ? &all->long_rows : NULL;
+}
+
 void wf_companions_destroy(weft_matrix *a)
 {
     wf_companions *all = a->companions;
@@ -94,5 +135,6 @@ void wf_companions_destroy(weft_matrix *a)
     weft_matrix_destroy(all->plain.matrix);
     weft_matrix_destroy(all->conjugated.matrix);
     drop_halo(all);
+    drop_long_rows(&all->long_rows);
     free(all);
 }

@@ -57,15 +57,66 @@ static void fetch_ghosts(const wf_panel_work *work, const wf_halo_buffers *halo,
     wf_halo_fetch(work->graph, halo, NULL);
 }
 
+/* A pass gives a row only a few threads, so that a very long one would outlast all the others. */
+static bool has_very_long_row(const weft_matrix *a)
+{
+    enum { ENTRIES_STREAMED_PER_ENTRY = 4096 };
+    return a->longest_row > WF_LONGEST_ROW &&
+           a->longest_row > a->all_entries / a->context->ranks / ENTRIES_STREAMED_PER_ENTRY;
+}
+
 /* How many threads share a row's entries: enough that each has about two batches of them. */
-static int threads_along(const weft_matrix *a)
+static int threads_along(const weft_context *context, const wf_extent *rows, int64_t entries)
 {
     enum { ENTRIES_OF_THREAD = 8, MOST = WF_SLICE_ROWS / WF_THREADS_ACROSS };
-    const int64_t entries = a->context->on_gpu ? wf_total(a->context, &a->entries) : 0;
     int along = 1;
-    while (along < MOST && entries > a->rows.local * along * ENTRIES_OF_THREAD)
+    while (context->on_gpu && along < MOST &&
+           entries > wf_total(context, rows) * along * ENTRIES_OF_THREAD)
         along *= 2;
     return along;
+}
+
+/* What a pass takes as its rows. */
+typedef struct {
+    const wf_extent *count;
+    int64_t entries; /* about, over the lanes */
+    const wf_array *start, *stop;
+    bool skips_long;
+} pass_rows;
+
+static void record_pass(const wf_panel_work *work, const weft_matrix *a, pass_rows rows,
+                        const wf_array *ghost, const wf_factor *alpha, const wf_panel *x,
+                        const wf_factor *beta, const wf_panel *y)
+{
+    const weft_context *context = work->context;
+    const bool shares_columns = context->on_gpu && x->strides.column < x->strides.row;
+    const int along = shares_columns ? 1 : threads_along(context, rows.count, rows.entries);
+    const int across = shares_columns ? WF_THREADS_ACROSS : 1;
+    const wf_extent teams = wf_blocks(context, rows.count, WF_SLICE_ROWS / along / across);
+    const wf_call pass = {.kernel = shares_columns ? WF_KERNEL_multiply_adjacent_columns
+                                                   : WF_KERNEL_multiply_columns,
+                          .variant = wf_variant_of(a->type),
+                          .items = &teams};
+    wf_graph_call(work->graph, pass,
+                  WF_OPERANDS(multiply_columns, .rows = rows.count, .start = rows.start,
+                              .stop = rows.stop, .skips_long = rows.skips_long, .column = a->column,
+                              .value = a->value, .own = &a->cols.count, .ghost = ghost,
+                              .cols = (int)x->cols, .along = along, WF_FACTOR(alpha, alpha),
+                              WF_PANEL(x, x), WF_FACTOR(beta, beta), WF_PANEL(y, y)));
+}
+
+static void multiply_long_rows(const wf_panel_work *work, const weft_matrix *a,
+                               const wf_long_rows *cut, const wf_array *ghost,
+                               const wf_factor *alpha, const wf_panel *x, const wf_factor *beta,
+                               const wf_panel *y)
+{
+    const pass_rows cuts = {&cut->cuts, wf_total(work->context, &cut->cuts) * WF_CUT_SIZE,
+                            cut->cut_start, cut->cut_stop, false};
+    const wf_panel sums = {.values = cut->sums, .strides = {WF_COLUMNS_AT_ONCE, 1}};
+    record_pass(work, a, cuts, ghost, &wf_one, x, &wf_zero, &sums);
+    WF_RECORD(work->graph, add_cuts, wf_variant_of(a->type), &cut->count, .rows = cut->rows,
+              .cols = (int)x->cols, WF_FACTOR(alpha, alpha), WF_PANEL(x, &sums),
+              WF_FACTOR(beta, beta), WF_PANEL(y, y));
 }
 
 static void multiply_at_once(wf_panel_work *work, weft_matrix *a, const wf_factor *alpha,
@@ -73,24 +124,17 @@ static void multiply_at_once(wf_panel_work *work, weft_matrix *a, const wf_facto
 {
     const weft_context *context = work->context;
     const wf_halo_buffers *halo = wf_kept_wide_halo(a);
-    const bool shares_columns = context->on_gpu && x->strides.column < x->strides.row;
-    const int along = shares_columns ? 1 : threads_along(a);
-    const int across = shares_columns ? WF_THREADS_ACROSS : 1;
-    const wf_extent teams = wf_blocks(context, &a->rows.count, WF_SLICE_ROWS / along / across);
-    const wf_call pass = {.kernel = shares_columns ? WF_KERNEL_multiply_adjacent_columns
-                                                   : WF_KERNEL_multiply_columns,
-                          .variant = wf_variant_of(a->type),
-                          .items = &teams};
+    const wf_long_rows *cut = has_very_long_row(a) ? wf_kept_long_rows(a) : NULL;
+    const pass_rows rows = {&a->rows.count, wf_total(context, &a->entries), a->start, NULL,
+                            cut != NULL};
     for (int64_t j = 0; halo && j < y->cols; j += WF_COLUMNS_AT_ONCE) {
         const int cols = y->cols - j < WF_COLUMNS_AT_ONCE ? (int)(y->cols - j) : WF_COLUMNS_AT_ONCE;
         const wf_panel from = wf_panel_columns(context, x, j, cols);
         const wf_panel to = wf_panel_columns(context, y, j, cols);
         fetch_ghosts(work, halo, &from);
-        wf_graph_call(work->graph, pass,
-                      WF_OPERANDS(multiply_columns, WF_ROWS_OF(a), .column = a->column,
-                                  .value = a->value, .own = &a->cols.count, .ghost = halo->ghost,
-                                  .cols = cols, .along = along, WF_FACTOR(alpha, alpha),
-                                  WF_PANEL(x, &from), WF_FACTOR(beta, beta), WF_PANEL(y, &to)));
+        record_pass(work, a, rows, halo->ghost, alpha, &from, beta, &to);
+        if (cut)
+            multiply_long_rows(work, a, cut, halo->ghost, alpha, &from, beta, &to);
     }
 }
 
@@ -116,14 +160,6 @@ static void record_product(const wf_dense_frame *frame)
         wf_panel_deliver(work, &frame->alpha, &to, &frame->beta, y);
 }
 
-/* A pass gives a row only a few threads, so that a very long one would outlast all the others. */
-static bool has_very_long_row(const weft_matrix *a)
-{
-    enum { ENTRIES_STREAMED_PER_ENTRY = 4096 };
-    return a->longest_row > WF_LONGEST_ROW &&
-           a->longest_row > a->all_entries / a->context->ranks / ENTRIES_STREAMED_PER_ENTRY;
-}
-
 /* Collective. As with constant diagonals, whose storage is next to nothing. */
 static bool storage_reads_less(weft_matrix *a, int64_t cols)
 {
@@ -141,8 +177,8 @@ static bool storage_reads_less(weft_matrix *a, int64_t cols)
 /* Collective, as the two ways exchange different halos. */
 static bool goes_by_columns(weft_matrix *a, int64_t cols, bool needs_no_copy)
 {
-    return cols == 1 || has_very_long_row(a) ||
-           (!wf_ranks_max(a->context, !needs_no_copy) && storage_reads_less(a, cols));
+    return cols == 1 || (!wf_ranks_max(a->context, !needs_no_copy) &&
+                         (has_very_long_row(a) || storage_reads_less(a, cols)));
 }
 
 static void take_product(wf_dense_call *call, product p, int64_t cols, bool needs_no_copy)

@@ -1,7 +1,8 @@
 /* Y = alpha A X + beta Y for up to WF_COLUMNS_AT_ONCE columns, in one pass over A's CSR.
  *
  * An item is the work of 32 threads. `across` of them share the columns of X, so that they load a
- * row of a row-major X together, and `along` such groups share a row of A. */
+ * row of a row-major X together, and `along` such groups share a row of A. Given `stop`, the
+ * rows are the cuts of long_rows.h, and end there. */
 #pragma once
 
 #include "panels.h"
@@ -76,10 +77,11 @@ KERNEL scalar sum_along(int member, int across, int along, scalar part)
 }
 
 #define MANY_COLUMNS_PARAMETERS                                                                    \
-    int64_t rows, const int64_t *restrict start, const int32_t *restrict column,                   \
-        const scalar *restrict value, int64_t own, const scalar *restrict ghost, int cols,         \
-        int along, UPDATE_PARAMETERS
-#define MANY_COLUMNS_ARGUMENTS rows, start, column, value, own, ghost, cols, along, UPDATE_ARGUMENTS
+    int64_t rows, const int64_t *restrict start, const int64_t *restrict stop, bool skips_long,    \
+        const int32_t *restrict column, const scalar *restrict value, int64_t own,                 \
+        const scalar *restrict ghost, int cols, int along, UPDATE_PARAMETERS
+#define MANY_COLUMNS_ARGUMENTS                                                                     \
+    rows, start, stop, skips_long, column, value, own, ghost, cols, along, UPDATE_ARGUMENTS
 
 /* Each batch of entries is on its way while the one before it gathers X. */
 KERNEL void multiply_as_member(int64_t item, int member, int across, MANY_COLUMNS_PARAMETERS)
@@ -89,8 +91,11 @@ KERNEL void multiply_as_member(int64_t item, int member, int across, MANY_COLUMN
     const int64_t i = item * (WF_SLICE_ROWS / across / along) + member / across / along;
     const int count = (cols - first_column + across - 1) / across;
     const held_columns held = {first_column, across, count, own, x + x_offset, ghost, x_strides};
-    const int64_t end = i < rows ? start[i + 1] : 0;
-    int64_t entry = i < rows ? start[i] + place : 0;
+    const int64_t begin = i < rows ? start[i] : 0,
+                  last = i < rows ? (stop ? stop : start + 1)[i] : 0;
+    const bool is_mine = i < rows && !(skips_long && last - begin > WF_CUT_SIZE);
+    const int64_t end = is_mine ? last : 0;
+    int64_t entry = begin + place;
 
     scalar sum[WF_COLUMNS_AT_ONCE], old[WF_COLUMNS_AT_ONCE];
     UNROLL_BY(8)
@@ -106,7 +111,7 @@ KERNEL void multiply_as_member(int64_t item, int member, int across, MANY_COLUMN
         add_entries(&batch, depth, held, sum);
     }
 
-    const int stored = i < rows && place == 0 ? count : 0;
+    const int stored = is_mine && place == 0 ? count : 0;
     const scalar factor = FACTOR_OF(alpha), weight = FACTOR_OF(beta);
     UNROLL_BY(8)
     for (int h = 0; h < WF_COLUMNS_AT_ONCE / across; h++)

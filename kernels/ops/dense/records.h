@@ -10,8 +10,19 @@ typedef struct {
 
 enum {
     WF_COLUMNS_AT_ONCE = 8, /* that one pass over a sparse matrix multiplies */
-    WF_THREADS_ACROSS = 4   /* that share them, if they are adjacent in memory */
+    WF_THREADS_ACROSS = 4,  /* that share them, if they are adjacent in memory */
+    WF_CUT_SIZE = 64        /* entries in each cut of a long row, but its last */
 };
+
+/* A row with more entries than one cut has. */
+typedef struct {
+    int64_t first_cut;
+    int32_t row, cuts;
+} wf_long_row;
+
+typedef struct {
+    uint64_t rows, cuts;
+} wf_long_row_count;
 
 typedef struct {
     wf_first outside;  /* position */
