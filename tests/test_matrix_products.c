@@ -6,6 +6,7 @@
 #include "objects.h"
 
 #include <math.h>
+#include <string.h>
 #include <weft/weft_algebra.h>
 
 enum { A, X, Y, OPERANDS };
@@ -44,9 +45,9 @@ static void check(weft_context *context, const char *name, const reference *a, c
             given[k] = with_small_integers(given[k]);
             expect_ok(weft_matrix_set_values(matrix[k], packed_entries(given[k]), WEFT_HOST));
         }
-    const int64_t bytes = context_info(context).bytes;
+    const int64_t allocations = context_info(context).allocations;
     expect_ok(weft_matrix_recompute(c));
-    expect_true(context_info(context).bytes == bytes);
+    expect_true(a || context_info(context).allocations == allocations);
     const reference *wanted = reference_combination(alpha, given[A], given[X], beta, given[Y]);
     expect_entries(c, wanted);
     expect_acts_as(context, c, wanted);
@@ -104,6 +105,119 @@ static void check_uneven_rows(weft_context *context, const scalar_type *type)
 static void rows_may_have_any_length(void **state)
 {
     for_each_type(*state, check_uneven_rows);
+}
+
+static void check_rows_that_cross_pieces(weft_context *context, const scalar_type *type)
+{
+    reference *x = reference_create(type, 300, 500), *y = reference_create(type, 300, 500);
+    for (int64_t i = 0; i < 290; i += 1 + i / 8) {
+        add_random_row(x, i, random_below(2) * random_below(400));
+        add_random_row(y, i, random_below(2) * random_below(400));
+    }
+    check(context, "long and empty rows", NULL, x, y);
+
+    reference *even = reference_create(type, 2, 64), *all = reference_create(type, 2, 64);
+    for (int64_t j = 0; j < 64; j++) {
+        reference_add(even, j / 32, j / 2 * 2, 1);
+        reference_add(all, 1, j, 1);
+    }
+    check(context, "whole pieces", NULL, even, all);
+}
+
+static void a_sum_may_have_rows_of_any_length(void **state)
+{
+    for_each_type(*state, check_rows_that_cross_pieces);
+}
+
+typedef struct {
+    int64_t *start, *column;
+    void *value;
+} csr;
+
+static csr read_csr(weft_matrix *matrix, const scalar_type *type)
+{
+    const weft_matrix_info info = matrix_info(matrix);
+    const csr read = {scratch(info.rows + 1, sizeof(int64_t)),
+                      scratch(info.entries, sizeof(int64_t)), scratch(info.entries, type->size)};
+    expect_ok(weft_matrix_get_csr(matrix, read.start, read.column, read.value));
+    return read;
+}
+
+/* Values that round. The product is recomputed from other values first, which is when it may keep
+ * masks of where its terms fall; returns whether it did. */
+static bool recomputes_the_same_bits(weft_context *context, const reference *a, const reference *b,
+                                     const reference *d)
+{
+    const scalar_type *type = a->type;
+    const weft_complex alpha = as_complex(round_to(type, 0.3 - 0.7 * I));
+    a = reference_sorted(a);
+    weft_matrix *of_a = make_matrix(context, a), *c = NULL;
+    expect_ok(weft_matrix_product_complex(alpha, of_a, make_matrix(context, b), alpha,
+                                          d ? make_matrix(context, d) : NULL, &c));
+    const csr first = read_csr(adopt_matrix(c), type);
+    const int64_t entries = matrix_info(c).entries;
+
+    expect_ok(weft_matrix_set_values(of_a, packed_entries(with_small_integers(a)), WEFT_HOST));
+    const int64_t bytes = context_info(context).bytes;
+    expect_ok(weft_matrix_recompute(c));
+    const int64_t kept = context_info(context).bytes - bytes;
+    expect_true(kept <= 16 * entries + 8 * (a->rows + a->count) +
+                            512 * (int64_t)context_info(context).lanes);
+
+    expect_ok(weft_matrix_set_values(of_a, packed_entries(a), WEFT_HOST));
+    const int64_t allocations = context_info(context).allocations;
+    expect_ok(weft_matrix_recompute(c));
+    expect_true(context_info(context).allocations == allocations);
+    expect_true(memcmp(read_csr(c, type).value, first.value, (size_t)entries * type->size) == 0);
+    return kept > 0;
+}
+
+static void check_bits(weft_context *context, const scalar_type *type)
+{
+    const reference *grid = stencil_matrix(type, (stencil){37, 5, 5, GENERAL, .varies = true});
+    expect_true(recomputes_the_same_bits(context, grid, grid, NULL));
+
+    reference *a = random_matrix(type, 70, 40, 20), *b = reference_create(type, 40, 32);
+    for (int64_t k = 0; k < b->rows; k++)
+        add_random_row(b, k, k % 33);
+    expect_true(recomputes_the_same_bits(context, a, b, random_matrix(type, 70, 32, 9)));
+
+    a = random_matrix(type, 70, 90, 80);
+    reference_add(a, 0, 0, 1);
+    const reference *dense = random_matrix(type, 90, 130, 100);
+    expect_true(recomputes_the_same_bits(context, a, dense, random_matrix(type, 70, 130, 9)));
+
+    expect_true(!recomputes_the_same_bits(context, a, random_matrix(type, 90, 3000, 9), NULL));
+}
+
+static void a_recomputation_gives_the_bits_of_the_first_computation(void **state)
+{
+    for_each_type(*state, check_bits);
+}
+
+static void a_recomputation_needs_no_room_for_masks(void **state)
+{
+    (void)state;
+    enum { CAP = 4 << 20, LEFT = 2000 };
+    const scalar_type *type = &scalar_types[WEFT_DOUBLE];
+    for (int corners = 0; corners < 2; corners++) {
+        case_begin("corners %d", corners);
+        weft_context *context = make_context(text("%s memory=%d", configuration_options(), CAP));
+        const reference *a =
+            with_small_integers(stencil_matrix(type, (stencil){5, 5, 4, .corners = corners}));
+        weft_matrix *of_a = make_matrix(context, a), *c = NULL;
+        expect_ok(weft_matrix_product(1, of_a, of_a, 0, NULL, &c));
+        case_begin("full");
+        const weft_context_info info = context_info(context);
+        make_vector(context, type, (CAP - LEFT - info.bytes) / (int64_t)type->size, NULL);
+        expect_true(context_info(context).bytes >= CAP - 2 * LEFT);
+        const weft_status status = weft_matrix_recompute(c);
+        case_end();
+        adopt_matrix(c);
+        expect_ok(status);
+        expect_entries(c, reference_combination(1, a, a, 0, NULL));
+        case_end();
+    }
 }
 
 static void a_symmetric_square_is_exactly_symmetric_and_repeatable(void **state)
@@ -166,6 +280,9 @@ int main(void)
         TEST(operands_may_have_any_shape_or_be_absent),
         TEST(empty_operands_still_apply_beta),
         TEST(rows_may_have_any_length),
+        TEST(a_sum_may_have_rows_of_any_length),
+        TEST(a_recomputation_gives_the_bits_of_the_first_computation),
+        TEST(a_recomputation_needs_no_room_for_masks),
         TEST(a_symmetric_square_is_exactly_symmetric_and_repeatable),
         TEST(bad_arguments_are_named),
     };

@@ -23,7 +23,7 @@ typedef enum {
 } weft_part;
 
 /* Computes the values of a result again, from those that its operands have now. Its pattern stays,
- * and nothing is allocated. */
+ * and only the first such call on a product allocates. */
 WEFT_API weft_status weft_matrix_recompute(weft_matrix *result);
 
 /* C = alpha A B + beta D. A and B may both be NULL, or D may be. C has the rows of the first

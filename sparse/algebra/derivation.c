@@ -42,13 +42,23 @@ void wf_recompute(weft_matrix *result)
         check_finite(result);
 }
 
+static void recompute_for_user(weft_matrix *result)
+{
+    wf_derivation *how = result->derivation;
+    if (how->prepare && !wf_failed(result->context)) {
+        how->prepare(how->self, result);
+        how->prepare = NULL;
+    }
+    wf_recompute(result);
+}
+
 typedef struct {
     weft_matrix *result;
 } recomputation;
 
 static void record_recomputation(const wf_step_call *call)
 {
-    wf_recompute(((const recomputation *)call->arguments)->result);
+    recompute_for_user(((const recomputation *)call->arguments)->result);
 }
 
 bool wf_recomputes_from(const wf_step *step, const weft_vector *vector)
@@ -83,7 +93,7 @@ weft_status weft_matrix_recompute(weft_matrix *result)
     weft_context *context = result->context;
     wf_enter(context);
     if (result->derivation) {
-        wf_recompute(result);
+        recompute_for_user(result);
         hold_recomputation(result);
     } else {
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,

@@ -12,6 +12,10 @@ typedef struct wf_derivation {
     void (*destroy)(void *self); /* and lets go of the operands */
     void *self;
     const weft_vector *reads[2]; /* or NULL */
+
+    /* Unless NULL, it precedes the user's first recomputation, and may allocate what makes
+     * `compute` faster. A preconditioner's refresh, which must not allocate, goes without. */
+    void (*prepare)(void *self, const weft_matrix *result);
 } wf_derivation;
 
 /* Gives `result`, whose pattern is complete, its derivation and its first values. If `result` is

@@ -43,7 +43,7 @@ weft_matrix *wf_matrix_diagonal(weft_context *context, weft_type type, const wf_
     wf_assemble_single_entries(result, (wf_index_form){0}, NULL, NULL);
     const char *name = d ? "weft_matrix_from_diagonal" : "weft_matrix_identity";
     return wf_matrix_unless_failed(
-        wf_derive(result, (wf_derivation){name, compute, destroy, kept, {d}}));
+        wf_derive(result, (wf_derivation){name, compute, destroy, kept, .reads = {d}}));
 }
 
 /* ---- Between a matrix and a vector ---- */

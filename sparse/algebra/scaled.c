@@ -49,7 +49,7 @@ weft_matrix *wf_matrix_scale(weft_vector *left, weft_matrix *a, weft_vector *rig
     if (right)
         s->halo = wf_halo_plan(context, &a->cols, &a->ghosts, a->ghost);
     s->buffers = wf_halo_buffers_create(&s->halo, wf_size_of(a->type));
-    return wf_matrix_unless_failed(
-        wf_derive(wf_matrix_create_sharing(a),
-                  (wf_derivation){"weft_matrix_scale", compute, destroy, s, {left, right}}));
+    return wf_matrix_unless_failed(wf_derive(
+        wf_matrix_create_sharing(a),
+        (wf_derivation){"weft_matrix_scale", compute, destroy, s, .reads = {left, right}}));
 }

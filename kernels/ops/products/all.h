@@ -2,6 +2,8 @@
 #pragma once
 
 #include "lane_rows.h"
+#include "masked_values.h"
+#include "masks.h"
 #include "row_patterns.h"
 #include "row_values.h"
 #include "sorted_products.h"

@@ -1,5 +1,5 @@
-/* The sizes that these kernels and the host both need. They are tuned for an H100, and keep a
- * block's scratch memory within 48 KB. */
+/* The sizes and records that these kernels and the host both need. The sizes are tuned for an H100,
+ * and keep a block's scratch memory within 48 KB. */
 #pragma once
 
 #include "launch.h"
@@ -30,4 +30,23 @@ enum {
     /* A team takes the entries of A's row in turn, so it leaves longer rows to the sort. */
     WF_LONGEST_WALK = 4096,
     WF_MOST_SORTED = 1 << 22, /* products in a batch of that sort, apart from its last row */
+
+    WF_MASK_SIZE = 32,  /* entries of a row of the product that one mask covers */
+    WF_PIECE_SIZE = 32, /* entries of two terms that one thread merges */
 };
+
+/* A run whose row has one mask. It starts at the entry of B that is `offset`, modulo 2^32, after
+ * the row's anchor. */
+typedef struct __attribute__((aligned(8))) {
+    uint32_t offset, mask;
+} wf_masked_run;
+
+typedef struct __attribute__((aligned(8))) {
+    uint32_t anchor, first_run;
+} wf_short_row;
+
+/* Bit k tells whether the piece's entry k of the sum is in that term. */
+typedef struct {
+    int64_t x_first, y_first;
+    uint32_t in_x, in_y;
+} wf_merged_piece;

@@ -141,8 +141,3 @@ KERNEL void collect_row(team_work team, factor_patterns in, word_table table, in
 
 COLLECTING_KERNEL(collect_few_words, WF_NARROW_TEAM, WF_FEW_SLOTS, WF_FEW_WORDS)
 COLLECTING_KERNEL(collect_many_words, WF_WIDE_TEAM, WF_MANY_SLOTS, WF_MANY_WORDS)
-
-KERNEL void measure_longest_result(item_work row, const int64_t *start, uint64_t *longest)
-{
-    raise_to(longest, (uint64_t)(start[row + 1] - start[row]));
-}

@@ -3,6 +3,7 @@
  * row, which makes K K^T exactly symmetric. */
 #pragma once
 
+#include "rounding.h"
 #include "walk.h"
 
 /* Some entries of the row. */
@@ -56,7 +57,8 @@ KERNEL void add_steps(team_work team, run_walk *walk, const int32_t *b_column,
         place[step] = place_in_window(window, column[step]);
     for (int step = 0; step < STEPS; step++) {
         if (window.may_miss ? window.column[place[step]] == column[step] : column[step] >= 0)
-            window.sum[place[step]] += window.factor[run[step]] * value[step];
+            window.sum[place[step]] =
+                plus_product(window.sum[place[step]], window.factor[run[step]], value[step]);
         sync_wave();
     }
 }
@@ -95,7 +97,8 @@ KERNEL void sum_row(team_work team, factor_patterns in, scalar alpha, const scal
         sum_window(team, in, a_value, b_value, a_first, left > 0 ? a_length : 0, window);
         for (int done = 0; done < window.size; done += team.size)
             if (done + team.member < left)
-                value[first + done + team.member] = alpha * window.sum[done + team.member];
+                value[first + done + team.member] =
+                    product_of(alpha, window.sum[done + team.member]);
         first += window.size;
         left -= window.size;
     } while (window.may_miss && any_in_wave(left > 0));

@@ -71,9 +71,10 @@ KERNEL void sum_sorted_products(item_work item, VALUE_PARAMETERS, int64_t count,
     scalar sum = 0;
     for (int64_t next = item; next < count && key[next] == key[item]; next++) {
         const int64_t entry = a_start[row] + (tag[next] >> 32);
-        sum += a_value[entry] * b_value[b_start[a_column[entry]] + (tag[next] & UINT32_MAX)];
+        sum = plus_product(sum, a_value[entry],
+                           b_value[b_start[a_column[entry]] + (tag[next] & UINT32_MAX)]);
     }
     const int place = find_position(column + start[row], (int)(start[row + 1] - start[row]),
                                     column_of_key(key[item], shift));
-    value[start[row] + place] = (scalar)from_number(alpha) * sum;
+    value[start[row] + place] = product_of((scalar)from_number(alpha), sum);
 }

@@ -62,6 +62,16 @@ KERNEL int lowest_bit(uint32_t bits)
     return __ffs((int)bits) - 1;
 }
 
+/* A bit for each member of a wide team. */
+KERNEL uint32_t votes_of_team(bool vote)
+{
+#ifdef WF_GPU_NVIDIA
+    return (uint32_t)votes_of_wave(vote);
+#else
+    return (uint32_t)(votes_of_wave(vote) >> (threadIdx.x % warpSize & -WF_WIDE_TEAM));
+#endif
+}
+
 KERNEL bool run_teams_with_scratch(const wf_launch *launch, const void *operands, team_step step,
                                    int width)
 {
