@@ -21,14 +21,15 @@ double best_seconds(bool (*run)(void *state), void (*undo)(void *state), void *s
 }
 
 typedef struct {
-    weft_status (*make)(weft_matrix *a, weft_matrix **made);
-    weft_matrix *a, *made;
+    weft_status (*make)(const problem *given, weft_matrix **made);
+    const problem *given;
+    weft_matrix *made;
 } making;
 
 static bool make_matrix(void *state)
 {
     making *self = state;
-    require(self->make(self->a, &self->made));
+    require(self->make(self->given, &self->made));
     return true;
 }
 
@@ -37,9 +38,10 @@ static void unmake_matrix(void *state)
     weft_matrix_destroy(((making *)state)->made);
 }
 
-outcome time_making(weft_status (*make)(weft_matrix *a, weft_matrix **made), weft_matrix *a)
+outcome time_making(weft_status (*make)(const problem *given, weft_matrix **made),
+                    const problem *given)
 {
-    making self = {make, a, NULL};
+    making self = {make, given, NULL};
     outcome result = {best_seconds(make_matrix, unmake_matrix, &self), 0, "-"};
     result.norm = norm_of_matrix(self.made);
     unmake_matrix(&self);

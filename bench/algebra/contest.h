@@ -31,6 +31,10 @@ typedef struct {
     cublasHandle_t blas;
     device_csr csr, wide_csr; /* with indices of 32 and of 64 bits */
     dense_form form;
+
+    /* The same with each entry one column to the right, and without those of the last column. */
+    weft_matrix *shifted;
+    device_csr shifted_csr;
 } problem;
 
 typedef struct {
@@ -44,6 +48,7 @@ typedef outcome contestant(const problem *given);
 contestant square_by_weft, square_by_cusparse;
 contestant square_values_by_weft, square_values_by_cusparse;
 contestant sum_by_weft, sum_by_cusparse;
+contestant unlike_sum_by_weft, unlike_sum_by_cusparse;
 contestant transpose_by_weft, transpose_by_cusparse;
 contestant vectors_by_weft, vectors_by_cusparse;
 
@@ -52,7 +57,8 @@ contestant vectors_by_weft, vectors_by_cusparse;
 double best_seconds(bool (*run)(void *state), void (*undo)(void *state), void *state);
 
 /* Times a call of Weft that makes a matrix. */
-outcome time_making(weft_status (*make)(weft_matrix *a, weft_matrix **made), weft_matrix *a);
+outcome time_making(weft_status (*make)(const problem *given, weft_matrix **made),
+                    const problem *given);
 
 double norm_of_matrix(weft_matrix *matrix);
 double norm_on_device(const problem *given, const double *values, int64_t count);

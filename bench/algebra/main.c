@@ -22,6 +22,7 @@ static const operation operations[] = {
     {"square", square_by_weft, square_by_cusparse, {0}},
     {"square-values", square_values_by_weft, square_values_by_cusparse, {0}},
     {"sum", sum_by_weft, sum_by_cusparse, {0}},
+    {"unlike-sum", unlike_sum_by_weft, unlike_sum_by_cusparse, {0}},
     {"transpose", transpose_by_weft, transpose_by_cusparse, {0}},
     {"8-vectors-by-rows", vectors_by_weft, vectors_by_cusparse, {8, true, false}},
     {"8-vectors-by-columns", vectors_by_weft, vectors_by_cusparse, {8, false, false}},
@@ -64,6 +65,19 @@ static void discard(device_csr *a)
     device_free(a->value);
 }
 
+static void shift_columns(host_matrix *a)
+{
+    int64_t from = 0, to = 0;
+    for (int64_t i = 0; i < a->rows; i++) {
+        for (; from < a->start[i + 1]; from++)
+            if (a->column[from] + 1 < a->rows) {
+                a->column[to] = a->column[from] + 1;
+                a->value[to++] = a->value[from];
+            }
+        a->start[i + 1] = to;
+    }
+}
+
 static problem open_problem(const char *path)
 {
     problem given = {0};
@@ -79,6 +93,17 @@ static problem open_problem(const char *path)
     CHECK(cublasCreate(&given.blas));
     given.csr = upload(&host, CUSPARSE_INDEX_32I);
     given.wide_csr = upload(&host, CUSPARSE_INDEX_64I);
+
+    shift_columns(&host);
+    given.shifted_csr = upload(&host, CUSPARSE_INDEX_32I);
+    const weft_arrays shifted = {.rows = host.rows,
+                                 .cols = host.rows,
+                                 .entries = given.shifted_csr.entries,
+                                 .row = given.shifted_csr.start,
+                                 .column = given.shifted_csr.column,
+                                 .value = given.shifted_csr.value,
+                                 .memory = WEFT_DEVICE};
+    require(weft_matrix_create_csr(given.context, &shifted, &given.shifted));
     host_matrix_free(&host);
     return given;
 }
@@ -87,9 +112,11 @@ static void close_problem(problem *given)
 {
     discard(&given->csr);
     discard(&given->wide_csr);
+    discard(&given->shifted_csr);
     CHECK(cublasDestroy(given->blas));
     CHECK(cusparseDestroy(given->sparse));
     weft_matrix_destroy(given->matrix);
+    weft_matrix_destroy(given->shifted);
     weft_context_destroy(given->context);
 }
 

@@ -4,14 +4,14 @@
 
 #include <math.h>
 
-static weft_status square(weft_matrix *a, weft_matrix **c)
+static weft_status square(const problem *given, weft_matrix **c)
 {
-    return weft_matrix_product(1, a, a, 0, NULL, c);
+    return weft_matrix_product(1, given->matrix, given->matrix, 0, NULL, c);
 }
 
 outcome square_by_weft(const problem *given)
 {
-    return time_making(square, given->matrix);
+    return time_making(square, given);
 }
 
 typedef struct {
@@ -30,7 +30,7 @@ static bool recompute(void *state)
 outcome square_values_by_weft(const problem *given)
 {
     weft_matrix *c;
-    require(square(given->matrix, &c));
+    require(square(given, &c));
     outcome result = {best_seconds(recompute, NULL, &(recomputation){given->context, c}), 0, "-"};
     result.norm = norm_of_matrix(c);
     weft_matrix_destroy(c);

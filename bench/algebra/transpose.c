@@ -5,14 +5,14 @@
 
 #include <math.h>
 
-static weft_status transpose(weft_matrix *a, weft_matrix **t)
+static weft_status transpose(const problem *given, weft_matrix **t)
 {
-    return weft_matrix_transpose(a, WEFT_TRANSPOSE, t);
+    return weft_matrix_transpose(given->matrix, WEFT_TRANSPOSE, t);
 }
 
 outcome transpose_by_weft(const problem *given)
 {
-    return time_making(transpose, given->matrix);
+    return time_making(transpose, given);
 }
 
 typedef struct {
