@@ -13,13 +13,16 @@ weft_add_example(first_solve)
 weft_add_example(many_right_hand_sides)
 weft_add_example(neumann)
 weft_add_example(overlap)
+weft_add_example(time_stepper)
 weft_add_example(two_gpus)
 weft_add_example(distributed ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} 3 ${MPIEXEC_PREFLAGS})
 
 if(WEFT_GPU)
   list(APPEND gpu_flags -I${PROJECT_SOURCE_DIR}/include)
-  weft_compile_gpu(custom_kernel custom_kernel_gpu custom_kernel.hip "")
-  target_link_libraries(custom_kernel PRIVATE weft_gpu_runtime) # which defines WF_GPU
+  foreach(name custom_kernel time_stepper)
+    weft_compile_gpu(${name} ${name}_gpu ${name}.hip "")
+    target_link_libraries(${name} PRIVATE weft_gpu_runtime) # which defines WF_GPU
+  endforeach()
 endif()
 
 set_property(TEST example_distributed PROPERTY LABELS mpi)
