@@ -8,6 +8,8 @@ option(WEFT_WERROR "Treat warnings as errors" OFF)
 option(WEFT_JOIN_AREAS "Compile all areas of GPU kernels together, for a faster full build" OFF)
 set(WEFT_OPT_LEVEL "" CACHE STRING "What follows -O, in place of the build type's level")
 set(WEFT_PYTHON "" CACHE FILEPATH "The interpreter that tests the Python package")
+set(WEFT_CHECK_VARIANTS "" CACHE STRING
+    "Compile only these variants of the GPU kernels, in a build that is not for running")
 set(WEFT_SANITIZE "" CACHE STRING "Sanitizers for host code, such as address,undefined")
 
 if(PROJECT_IS_TOP_LEVEL)

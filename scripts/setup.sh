@@ -104,10 +104,9 @@ install_flavour_packages() {
     install_packages "${packages[@]}" "${@:2}"
 }
 
-# Installs what FLAVOUR needs, and points pkg-config at its StarPU.
-provide_dependencies() {
+# Points pkg-config at a StarPU for FLAVOUR, which it builds if there is none.
+provide_starpu() {
     local flavour=$1 prefix=$root/.deps/starpu-$1
-    install_flavour_packages "$flavour"
     if [[ $flavour == *cuda ]]; then
         PATH=$PATH:$(cuda_home)/bin
     fi
@@ -131,6 +130,12 @@ provide_python() {
     python3 -m pip --python "$python_tools/python" install --quiet --no-compile --requirement "$wanted" ||
         die "cannot install the packages of $wanted"
     cp "$wanted" "$environment"
+}
+
+# Installs what FLAVOUR needs.
+provide_dependencies() {
+    install_flavour_packages "$1"
+    provide_starpu "$1"
 }
 
 # configure FLAVOUR FOLDER [CMAKE_OPTION]...

@@ -29,6 +29,10 @@ function(add_test_program name)
   add_executable(${name} ${name}.c)
   target_link_libraries(${name} PRIVATE ${ARGN} weft_test_support ${library})
   set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
+  file(STRINGS ${name}.c gpu_code REGEX "WF_GPU|<starpu")
+  if(WEFT_CHECK_VARIANTS AND NOT gpu_code) # it is the same as in a CPU build
+    set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
+  endif()
 endfunction()
 
 file(GLOB test_sources CONFIGURE_DEPENDS test_*.c)
@@ -79,5 +83,6 @@ if(WEFT_GPU STREQUAL amd)
   add_test(NAME gpu_objects
            COMMAND ${CMAKE_COMMAND} -DOPS=${PROJECT_SOURCE_DIR}/kernels/ops
                    -DOBJECTS=${PROJECT_BINARY_DIR}/kernels -DJOINED=${WEFT_JOIN_AREAS}
+                   "-DVARIANTS=${WEFT_CHECK_VARIANTS}"
                    -P ${CMAKE_CURRENT_SOURCE_DIR}/gpu_objects.cmake)
 endif()

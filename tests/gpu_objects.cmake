@@ -1,11 +1,18 @@
 # Checks that the AMD code objects hold every kernel of the table. A launcher that the device pass
 # does not see yields no kernel and no error.
 #
-#   cmake -DOPS=kernels/ops -DOBJECTS=FOLDER [-DJOINED=ON] -P gpu_objects.cmake
+#   cmake -DOPS=kernels/ops -DOBJECTS=FOLDER [-DJOINED=ON] [-DVARIANTS=LIST] -P gpu_objects.cmake
 
 set(variants_of_index DOUBLE)
 set(variants_of_scalar DOUBLE FLOAT COMPLEX_DOUBLE COMPLEX_FLOAT)
 set(variants_of_mixed ${variants_of_scalar} DOUBLE_TO_FLOAT COMPLEX_DOUBLE_TO_FLOAT)
+
+if(VARIANTS)
+  list(JOIN VARIANTS | wanted)
+  foreach(family index scalar mixed)
+    list(FILTER variants_of_${family} INCLUDE REGEX "^(${wanted})$")
+  endforeach()
+endif()
 
 set(count 0)
 file(GLOB areas RELATIVE ${OPS} ${OPS}/*)

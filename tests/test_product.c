@@ -3,6 +3,7 @@
 #include "harness.h"
 #include "models.h"
 #include "objects.h"
+#include "solving.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -68,6 +69,18 @@ static void check_stored_as(weft_context *context, const char *name, const refer
     case_end();
 }
 
+/* Large matrices take long, so each number of lanes gets one real and one complex type. */
+static void for_types_in_turn(weft_context *context,
+                              void (*check)(weft_context *, const scalar_type *))
+{
+    for (int i = 0; i < TYPE_COUNT; i++)
+        if (has_turn(context, i, 2)) {
+            case_begin("%s", scalar_types[i].name);
+            check(context, &scalar_types[i]);
+            case_end();
+        }
+}
+
 static void check_stencils(weft_context *context, const scalar_type *type)
 {
     static const struct {
@@ -91,7 +104,7 @@ static void check_stencils(weft_context *context, const scalar_type *type)
 
 static void stencils_are_stored_as_diagonals(void **state)
 {
-    for_each_type(*state, check_stencils);
+    for_types_in_turn(*state, check_stencils);
 }
 
 static void check_flawed_stencils(weft_context *context, const scalar_type *type)
@@ -127,7 +140,7 @@ static void check_irregular(weft_context *context, const scalar_type *type)
 
 static void irregular_matrices_are_stored_as_slices(void **state)
 {
-    for_each_type(*state, check_irregular);
+    for_types_in_turn(*state, check_irregular);
 }
 
 static void check_uneven_rows(weft_context *context, const scalar_type *type)
@@ -155,7 +168,7 @@ static void check_uneven_rows(weft_context *context, const scalar_type *type)
 
 static void rows_may_be_very_long(void **state)
 {
-    for_each_type(*state, check_uneven_rows);
+    for_types_in_turn(*state, check_uneven_rows);
 }
 
 static void check_shapes(weft_context *context, const scalar_type *type)
