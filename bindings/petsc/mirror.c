@@ -171,6 +171,6 @@ PetscErrorCode mirror_follow(mirror *m, weft_context *context, Mat mat, bool tra
         return PETSC_SUCCESS;
     m->id = id;
     m->pattern_state = pattern_state;
-    /* Reading the values of BAIJ may count as a change. */
-    return PetscObjectStateGet((PetscObject)mat, &m->state);
+    m->state = state;
+    return PETSC_SUCCESS;
 }

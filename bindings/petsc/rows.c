@@ -1,5 +1,7 @@
 #include "rows.h"
 
+#include <petsc/private/petscimpl.h>
+
 #include <string.h>
 
 static PetscErrorCode is_either(Mat mat, MatType one, MatType other, bool *is)
@@ -31,12 +33,16 @@ static PetscErrorCode get_part_values(part *p, bool is_baij)
                    : MatSeqAIJGetArrayRead(p->mat, &p->value);
 }
 
+/* BAIJ has no access for reading alone. Left as changed, it would have other solvers set up again.
+ */
 static PetscErrorCode close_part(part *p, bool is_baij)
 {
     PetscBool is_done;
+    const PetscObjectState state = ((PetscObject)p->mat)->state;
     if (p->value)
         PetscCall(is_baij ? MatSeqBAIJRestoreArray(p->mat, (PetscScalar **)&p->value)
                           : MatSeqAIJRestoreArrayRead(p->mat, &p->value));
+    ((PetscObject)p->mat)->state = state;
     return MatRestoreRowIJ(p->mat, 0, PETSC_FALSE, (PetscBool)is_baij, &p->rows, &p->start,
                            &p->column, &is_done);
 }

@@ -58,6 +58,7 @@ static void formats_are_solved_and_refreshed(void)
         expect_solves(ksp);
         OK(MatShift(a, 1));
         expect_solves(ksp);
+        OK(KSPSetUp(make_ksp(a, a, WEFT))); /* which must not count as a change */
         expect_solves(ksp);
         expect_mention(view_of(ksp), "set-ups: 1; refreshes: 1");
         case_end();
@@ -494,24 +495,26 @@ static void mistakes_are_errors(void)
 
 static void run(const char *name, void (*test)(void))
 {
+    const double began = MPI_Wtime();
     case_begin("rank %d, %s", PetscGlobalRank, name);
     test();
     case_end();
-}
-
-static void nothing_leaks(void)
-{
-    PetscLogDouble bytes[2];
-    for (int round = 0; round < 2; round++) {
-        run("", only_a_new_pattern_is_set_up_anew);
-        run("", a_monitor_can_build_each_iterate);
-        run("", weft_replaces_only_the_default_pc);
-        OK(PetscMallocGetCurrentUsage(&bytes[round]));
-    }
-    expect(bytes[0] > 0 && bytes[1] == bytes[0], "%g bytes became %g", bytes[0], bytes[1]);
+    OK(PetscPrintf(PETSC_COMM_WORLD, "%6.2f s  %s\n", MPI_Wtime() - began, name));
 }
 
 #define RUN(test) run(#test, test)
+
+/* Their first runs have filled PETSc's caches. */
+static void nothing_leaks(void)
+{
+    PetscLogDouble before, after;
+    OK(PetscMallocGetCurrentUsage(&before));
+    RUN(formats_are_solved_and_refreshed);
+    RUN(the_history_has_every_iteration);
+    RUN(weft_replaces_only_the_default_pc);
+    OK(PetscMallocGetCurrentUsage(&after));
+    expect(before > 0 && after == before, "%g bytes became %g", before, after);
+}
 
 int main(int argc, char **argv)
 {
