@@ -30,7 +30,7 @@ function(add_test_program name)
   target_link_libraries(${name} PRIVATE ${ARGN} weft_test_support ${library})
   set_target_properties(${name} PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
   file(STRINGS ${name}.c gpu_code REGEX "WF_GPU|<starpu")
-  if(WEFT_CHECK_VARIANTS AND NOT gpu_code) # it is the same as in a CPU build
+  if(WEFT_CHECK_VARIANTS AND name MATCHES ^test_ AND NOT gpu_code) # a CPU build has the same
     set_target_properties(${name} PROPERTIES EXCLUDE_FROM_ALL ON)
   endif()
 endfunction()

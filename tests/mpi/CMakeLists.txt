@@ -46,6 +46,8 @@ foreach(source IN LISTS test_sources)
 endforeach()
 
 target_link_options(test_ranks_memory PRIVATE LINKER:--wrap=wf_budget_claim)
+# They read how much of a GPU's memory is free.
+set_tests_properties(test_ranks_long_run_on_1 test_ranks_long_run_on_2 PROPERTIES RUN_SERIAL ON)
 
 if(TARGET weft_fortran AND MPI_Fortran_HAVE_F90_MODULE)
   add_executable(test_fortran_ranks test_fortran_ranks.f90)

@@ -158,7 +158,7 @@ static void fail_each_allocation(const team *group, const char *options, bool ha
 
 static void each_allocation_fails_in_turn(void **state)
 {
-    fail_each_allocation(*state, "pc=jacobi precision=mixed", false);
+    fail_each_allocation(*state, "pc=jacobi precision=mixed guess=projection", false);
     fail_each_allocation(*state, "pc=ic", false);
     fail_each_allocation(*state, "pc=ic", true);
     fail_each_allocation(*state, "pc=ainv", true);
