@@ -16,6 +16,7 @@ extern "C" {
     X(inverses, __VA_ARGS__) \
     X(matrices, __VA_ARGS__) \
     X(methods, __VA_ARGS__) \
+    X(multigrid, __VA_ARGS__) \
     X(polynomials, __VA_ARGS__) \
     X(products, __VA_ARGS__) \
     X(vectors, __VA_ARGS__)

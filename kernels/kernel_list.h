@@ -7,6 +7,7 @@
 #include "ops/inverses/records.h"
 #include "ops/matrices/records.h"
 #include "ops/methods/records.h"
+#include "ops/multigrid/records.h"
 #include "ops/polynomials/records.h"
 #include "ops/products/records.h"
 #include "ops/vectors/records.h"

@@ -47,7 +47,7 @@ static void multiply(void *self, wf_graph *graph, wf_product product)
         pc->kind->multiply(pc, graph, product);
         return;
     }
-    const bool is_narrowed = attempt->recipe.is_mixed;
+    const bool is_narrowed = attempt->narrowed.matrix;
     product.alpha.re = is_narrowed ? 1 : pc->factor;
     if (is_narrowed)
         wf_record_product(graph, &attempt->narrowed, product);
@@ -77,8 +77,8 @@ static void set_up_system(wf_attempt *attempt)
     wf_system *system = &attempt->system;
     *system = (wf_system){.context = context,
                           .rows = &rows->count,
-                          .type = pc->type,
-                          .variant = wf_variant_of(pc->type),
+                          .type = pc->vector_type,
+                          .variant = wf_variant_of(pc->vector_type),
                           .restart = (int)fmax(1, fmin((double)restart, (double)rows->size)),
                           .a = {multiply, attempt},
                           .most_groups = 1};
@@ -87,8 +87,8 @@ static void set_up_system(wf_attempt *attempt)
     else if (!pc->is_uniform)
         system->m = pc->diagonal;
     if (attempt->uses_pc_product && pc->kind->reduce)
-        attempt->whole = wf_array_create(context, &a->rows->count, wf_size_of(pc->type));
-    else if (attempt->recipe.is_mixed && !attempt->uses_pc_product)
+        attempt->whole = wf_array_create(context, &a->rows->count, wf_size_of(pc->vector_type));
+    else if (system->type != a->type && !attempt->uses_pc_product)
         attempt->narrowed = wf_operator_narrow(wf_exact_operator(a->matrix), pc->factor);
     system->r = wf_system_vector(system);
     system->u = wf_system_vector(system);
@@ -252,7 +252,7 @@ static wf_progress iterate(wf_attempt *attempt)
  * 56, 1996). */
 static double trusted_drop(const wf_attempt *attempt)
 {
-    if (attempt->recipe.is_mixed)
+    if (attempt->system.type != attempt->a->type)
         return attempt->recipe.method->resumes ? 1e-1 : 1e-4;
     return wf_is_single(attempt->system.type) ? 1e-5 : 1e-12;
 }
@@ -278,7 +278,7 @@ static void add_correction(const wf_attempt *attempt, const wf_array *u, wf_arra
     const wf_preconditioner *pc = attempt->pc;
     if (whole)
         pc->kind->expand(pc, a->context->now, u, whole);
-    WF_RECORD(a->context->now, correct, wf_mixed_variant(a->type, pc->type), &a->rows->count,
+    WF_RECORD(a->context->now, correct, wf_mixed_variant(a->type, pc->vector_type), &a->rows->count,
               .exponent = attempt->r_exponent - pc->exponent, .u = whole ? whole : u, .x = x);
 }
 
@@ -296,7 +296,7 @@ wf_run_outcome wf_attempt_run(wf_attempt *attempt, wf_run_request request, const
     attempt->heard = 0;
 
     set_progress(attempt, stopping_test(attempt, request));
-    WF_RECORD(now, convert, wf_mixed_variant(attempt->a->type, pc->type), &attempt->a->rows->count,
+    WF_RECORD(now, convert, wf_mixed_variant(attempt->a->type, pc->vector_type), &attempt->a->rows->count,
               .factor = ldexp(1, -attempt->r_exponent), .x = residual,
               .y = whole ? whole : system->r);
     if (whole)

@@ -47,8 +47,13 @@ weft_matrix *wf_matrix_create_split(weft_context *context, weft_type type, const
 
 weft_matrix *wf_matrix_create_sharing(const weft_matrix *a)
 {
+    return wf_matrix_create_sharing_as(a, a->type);
+}
+
+weft_matrix *wf_matrix_create_sharing_as(const weft_matrix *a, weft_type type)
+{
     weft_context *context = a->context;
-    weft_matrix *matrix = wf_matrix_create_split(context, a->type, &a->rows, &a->cols);
+    weft_matrix *matrix = wf_matrix_create_split(context, type, &a->rows, &a->cols);
     if (!matrix)
         return NULL;
     const wf_extent first = {{0}};
@@ -60,7 +65,7 @@ weft_matrix *wf_matrix_create_sharing(const weft_matrix *a)
     matrix->start = wf_array_view(a->start, &first);
     matrix->column = wf_array_view(a->column, &first);
     matrix->ghost = wf_array_view(a->ghost, &first);
-    matrix->value = wf_array_create(context, &a->entries, wf_size_of(a->type));
+    matrix->value = wf_array_create(context, &a->entries, wf_size_of(type));
     return wf_matrix_unless_failed(matrix);
 }
 
@@ -108,7 +113,7 @@ void weft_matrix_destroy(weft_matrix *matrix)
     free(matrix->derivation);
     wf_storage_destroy(matrix->storage);
     WF_DESTROY(matrix->start, matrix->column, matrix->value, matrix->ghost, matrix->staging,
-               matrix->report);
+               matrix->report, matrix->mode);
     wf_entry_order_destroy(&matrix->order);
     wf_leave(matrix->context);
     weft_context_destroy(matrix->context);

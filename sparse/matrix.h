@@ -23,6 +23,10 @@ struct weft_matrix {
     wf_entry_order order;
     wf_array *staging, *report; /* scratch for new values, made by the first call that needs it */
 
+    /* What the caller has said of its near-null vectors: mode[row modes + m], in its type. */
+    int block_size, modes;
+    wf_array *mode;
+
     struct wf_derivation *derivation; /* NULL unless the algebra made it */
     struct wf_storage *storage;
     struct wf_companions *companions;
@@ -45,6 +49,7 @@ weft_matrix *wf_matrix_create_split(weft_context *context, weft_type type, const
 
 /* A matrix with room for values on the pattern of `a`, which it shares and must not outlive. */
 weft_matrix *wf_matrix_create_sharing(const weft_matrix *a);
+weft_matrix *wf_matrix_create_sharing_as(const weft_matrix *a, weft_type type);
 
 weft_matrix *wf_matrix_retain(weft_matrix *matrix);
 

@@ -119,6 +119,12 @@ void wf_operation_use(wf_operation *operation, const wf_array *array, bool write
         wf_array_note_write(array);
 }
 
+void wf_graph_count_work(wf_graph *graph, int kernels)
+{
+    if (graph)
+        graph->conclusions += kernels;
+}
+
 bool wf_graph_end_iteration(wf_graph *graph)
 {
     if (!graph || wf_failed(graph->context))

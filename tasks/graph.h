@@ -85,6 +85,9 @@ wf_graph *wf_graph_create_loop(weft_context *context, const wf_array *guard, int
                                wf_executor executor);
 void wf_graph_destroy(wf_graph *graph);
 
+/* Counts this many kernels towards the length of a body. All ranks must give the same number. */
+void wf_graph_count_work(wf_graph *graph, int kernels);
+
 /* Follows each recorded iteration. Returns whether the body is now long enough to hide the cost of
  * starting it; until then, record another. */
 bool wf_graph_end_iteration(wf_graph *graph);

@@ -18,7 +18,7 @@ typedef struct {
 /* A choice points into the table, at one of its words. A count of 0 stands for "auto", and one of
  * WF_ALL for "all". A negative `drop` is "auto". */
 typedef struct {
-    const char *ksp, *pc;
+    const char *ksp, *pc, *smoother;
     double rtol, atol;
     int64_t max_it, min_it, restart;
     const char *reuse, *guess;

@@ -56,6 +56,11 @@ extern const wf_method wf_cg, wf_fcg, wf_cg_single, wf_cg_pipelined, wf_minres, 
 /* `choice` is a value of the option ksp. NULL for auto. */
 const wf_method *wf_method_named(const char *choice);
 
+static inline bool wf_is_for_hermitian(const wf_method *method)
+{
+    return method->lowers_error || method == &wf_minres;
+}
+
 /* Arrays that last as long as the system: any, a vector, and `count` cleared records. */
 wf_array *wf_system_keep(wf_system *system, wf_array *array);
 wf_array *wf_system_vector(wf_system *system);

@@ -56,7 +56,7 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
         const scaling by = {pc, factor};
         const wf_step step = {.record = self->inner ? record_inner : record_inverse,
                               .arguments = &by,
-                              .type = pc->type,
+                              .type = pc->vector_type,
                               .vectors = {{"r", NULL, WF_READS, &matrix->cols},
                                           {"z", NULL, WF_WRITES, &matrix->rows}}};
         wf_record_step(graph, &self->spares, &step,
@@ -64,7 +64,7 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
     } else if (self->origin->user) {
         wf_user_operator_record(self->origin->user, graph, product);
     } else {
-        wf_record_combination(graph, pc->type, &pc->rows->count, NULL, product);
+        wf_record_combination(graph, pc->vector_type, &pc->rows->count, NULL, product);
     }
 }
 
@@ -74,7 +74,7 @@ static void apply_with_dots(void *argument, wf_graph *graph, wf_product product)
     apply(pc, graph, 1, product.x, product.y);
     product.alpha.re = 1;
     product.x = product.y;
-    wf_record_combination(graph, pc->type, &pc->rows->count, NULL, product);
+    wf_record_combination(graph, pc->vector_type, &pc->rows->count, NULL, product);
 }
 
 /* ---- Its life ---- */
@@ -94,6 +94,8 @@ static void follow_origin(wf_preconditioner *pc)
     if (!inner)
         return;
     pc->name = inner->name;
+    pc->vector_type = inner->vector_type;
+    pc->levels = inner->levels;
     pc->ordering = inner->ordering;
     pc->block_size = inner->block_size;
     pc->shift = inner->shift;
@@ -179,6 +181,7 @@ wf_preconditioner *wf_given_pc_create(const wf_problem *a, const wf_pc_origin *o
                               .self = self,
                               .options = options,
                               .type = type,
+                              .vector_type = type,
                               .exponent = exponent,
                               .factor = ldexp(1, -exponent),
                               .rows = a->rows,

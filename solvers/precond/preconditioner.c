@@ -40,7 +40,7 @@ bool wf_try_kind(wf_preconditioner *pc, const wf_preconditioner_kind *kind)
 static bool try_choice(wf_preconditioner *pc, const char *choice)
 {
     static const wf_named_preconditioner *const families[] = {
-        wf_diagonal_family, wf_incomplete_family, wf_inverse_family, wf_polynomial_family, NULL};
+        wf_diagonal_family, wf_incomplete_family, wf_inverse_family, wf_polynomial_family, wf_multigrid_family, NULL};
     for (const wf_named_preconditioner *const *family = families; *family; family++)
         for (const wf_named_preconditioner *named = *family; named->name; named++)
             if (wf_chose(choice, named->name)) {
@@ -50,23 +50,23 @@ static bool try_choice(wf_preconditioner *pc, const char *choice)
     return wf_fail(&pc->matrix->context->failure, WEFT_BAD_ARGUMENT, "this pc does not exist");
 }
 
-static void refuse(const wf_preconditioner *pc, const char *choice, long long row)
+static void refuse(const weft_matrix *matrix, const wf_options *options, const char *choice, long long row)
 {
-    wf_failure *failure = &pc->matrix->context->failure;
-    if (wf_chose(choice, "jacobi"))
+    wf_failure *failure = &matrix->context->failure;
+    if (wf_chose(choice, "jacobi") || wf_chose(choice, "amg"))
         wf_fail(failure, WEFT_BAD_ARGUMENT,
-                "pc=jacobi needs a diagonal without zeros, but row %lld has one; try pc=ilu", row);
+                "pc=%.*s needs a diagonal without zeros, but row %lld has one; try pc=ilu",
+                (int)strcspn(choice, ","), choice, row);
     else
         wf_fail(failure, WEFT_BAD_ARGUMENT, "pc=%.*s finds no usable pivot in row %lld: %s",
                 (int)strcspn(choice, ","), choice, row,
-                wf_chose(pc->options->coupling, "none")
+                wf_chose(options->coupling, "none")
                     ? "its entries may all lie in other lanes, which coupling=none leaves out"
                     : "the matrix may be singular");
 }
 
-wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *users_row,
-                                            const wf_options *options, const char *choice,
-                                            weft_type type)
+static wf_preconditioner *make(weft_matrix *matrix, const wf_options *options, const char *choice,
+                               weft_type type, int64_t *bad_row)
 {
     wf_preconditioner *pc = wf_allocate(&matrix->context->failure, 1, sizeof *pc);
     if (!pc)
@@ -75,6 +75,7 @@ wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *
     *pc = (wf_preconditioner){.matrix = matrix,
                               .options = options,
                               .type = type,
+.vector_type = type,
                               .exponent = exponent,
                               .factor = ldexp(1, -exponent),
                               .rows = &matrix->rows,
@@ -83,10 +84,27 @@ wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *
         pc->storage_version = matrix->storage_version;
         return pc;
     }
-    if (type == matrix->type)
-        refuse(pc, choice, wf_look_up_row(matrix, users_row, pc->bad_row) + 1);
+    *bad_row = pc->bad_row;
     free(pc);
     return NULL;
+}
+
+wf_preconditioner *wf_preconditioner_try(weft_matrix *matrix, const wf_options *options,
+                                         const char *choice, weft_type type)
+{
+    int64_t bad_row;
+    return make(matrix, options, choice, type, &bad_row);
+}
+
+wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *users_row,
+                                            const wf_options *options, const char *choice,
+                                            weft_type type)
+{
+    int64_t bad_row = 0;
+    wf_preconditioner *pc = make(matrix, options, choice, type, &bad_row);
+    if (!pc && type == matrix->type)
+        refuse(matrix, options, choice, wf_look_up_row(matrix, users_row, bad_row) + 1);
+    return pc;
 }
 
 static bool keeps_scaling(const wf_preconditioner *pc)

@@ -34,7 +34,7 @@ struct wf_preconditioner {
     const char *name;
     weft_matrix *matrix;
     const wf_options *options;
-    weft_type type;
+    weft_type type, vector_type; /* that it stores, and that `apply` takes */
     int exponent;
     double factor; /* 2^-exponent, which brings the matrix near 1 */
 
@@ -52,7 +52,7 @@ struct wf_preconditioner {
 
     /* For the report. */
     const char *ordering;
-    int block_size;
+    int block_size, levels;
     double shift;
     int64_t bad_row; /* why the values did not allow it */
 };
@@ -67,7 +67,7 @@ typedef struct {
 } wf_named_preconditioner;
 
 extern const wf_named_preconditioner wf_diagonal_family[], wf_incomplete_family[],
-    wf_inverse_family[], wf_polynomial_family[];
+    wf_inverse_family[], wf_polynomial_family[], wf_multigrid_family[];
 extern const wf_preconditioner_kind wf_red_black;
 
 /* `choice` is a value of the option pc. If the values do not allow that, it returns NULL, and fails
@@ -76,6 +76,10 @@ extern const wf_preconditioner_kind wf_red_black;
 wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *users_row,
                                             const wf_options *options, const char *choice,
                                             weft_type type);
+
+/* The same, but values that do not allow it are no failure. */
+wf_preconditioner *wf_preconditioner_try(weft_matrix *matrix, const wf_options *options,
+                                         const char *choice, weft_type type);
 
 /* Whether it can serve the matrix's new values as it is. */
 bool wf_preconditioner_can_stay(const wf_preconditioner *pc);

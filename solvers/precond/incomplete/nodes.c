@@ -2,6 +2,14 @@
 
 #include "findings.h"
 
+bool wf_cuts_blocks(const weft_matrix *matrix, int block)
+{
+    bool cuts = false;
+    FOR_LANES (lane, matrix->context)
+        cuts |= matrix->rows.count.of[lane] % block != 0;
+    return wf_ranks_max(matrix->context, cuts);
+}
+
 bool wf_has_blocks(const weft_matrix *matrix, int block)
 {
     weft_context *context = matrix->context;

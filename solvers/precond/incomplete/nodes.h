@@ -16,6 +16,9 @@ typedef struct {
     wf_halo entry_halo;
 } wf_nodes;
 
+/* Collective. Whether a lane's rows are not a whole number of such blocks. */
+bool wf_cuts_blocks(const weft_matrix *matrix, int block);
+
 /* Collective. Whether a square matrix consists of full blocks of this size that no lane cuts. */
 bool wf_has_blocks(const weft_matrix *matrix, int block);
 

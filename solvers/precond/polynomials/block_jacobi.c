@@ -11,14 +11,6 @@ typedef struct {
     wf_array *r, *z;   /* in its lanes */
 } block_jacobi;
 
-static bool cuts_blocks(const weft_matrix *matrix, int size)
-{
-    bool cuts = false;
-    FOR_LANES (lane, matrix->context)
-        cuts |= matrix->rows.count.of[lane] % size != 0;
-    return wf_ranks_max(matrix->context, cuts);
-}
-
 static bool refresh(wf_preconditioner *pc)
 {
     const block_jacobi *self = pc->self;
@@ -35,7 +27,7 @@ static bool create(wf_preconditioner *pc)
     weft_matrix *matrix = pc->matrix;
     const int size =
         pc->options->block_size ? (int)pc->options->block_size : wf_find_block_size(matrix);
-    if (cuts_blocks(matrix, size)) {
+    if (wf_cuts_blocks(matrix, size)) {
         self->moved = wf_prepare(matrix, (wf_preparation){.block_size = size}, pc->type);
         matrix = self->moved.matrix;
         if (!matrix)

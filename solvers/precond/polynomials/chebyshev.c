@@ -4,6 +4,7 @@
 #include "polynomials.h"
 
 #include "blocks.h"
+#include "scaled_operator.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,30 +14,16 @@ enum { DEFAULT_DEGREE = 4 };
 typedef struct {
     int degree;
     wf_block_inverses diagonal;
-    wf_operator narrowed; /* under mixed precision; the method's products use it too */
+    wf_scaled_operator a; /* the method's products use it too */
     wf_array *bounds, *residual, *spare;
 } chebyshev;
-
-static const wf_operator *operator_of(const wf_preconditioner *pc)
-{
-    const chebyshev *self = pc->self;
-    return self->narrowed.matrix ? &self->narrowed : wf_exact_operator(pc->matrix);
-}
-
-/* The product with `sign` times the scaled matrix. */
-static void record_product(const wf_preconditioner *pc, wf_graph *graph, double sign,
-                           wf_product product)
-{
-    product.alpha.re = sign * (pc->type == pc->matrix->type ? pc->factor : 1);
-    wf_record_product(graph, operator_of(pc), product);
-}
 
 static double bound_eigenvalues(const wf_preconditioner *pc)
 {
     const chebyshev *self = pc->self;
     const weft_matrix *matrix = pc->matrix;
     weft_context *context = matrix->context;
-    const wf_halo_buffers *halo = &operator_of(pc)->halo;
+    const wf_halo_buffers *halo = &wf_scaled_operator_values(&self->a)->halo;
     wf_halo_fetch(context->now, halo, self->diagonal.inverse);
     wf_array_clear(context, self->bounds);
     WF_RECORD(context->now, bound_eigenvalues, wf_mixed_variant(matrix->type, pc->type),
@@ -72,13 +59,11 @@ static bool create(wf_preconditioner *pc)
     chebyshev *self = pc->self;
     weft_matrix *matrix = pc->matrix;
     weft_context *context = matrix->context;
-    const wf_operator *exact = wf_exact_operator(matrix);
-    if (!exact)
+    self->a = wf_scaled_operator_create(matrix, pc->type, pc->factor);
+    if (wf_failed(context))
         return false;
     self->degree = pc->options->degree ? (int)pc->options->degree : DEFAULT_DEGREE;
     self->diagonal = wf_block_inverses_create(matrix, pc->type, 1);
-    if (pc->type != matrix->type)
-        self->narrowed = wf_operator_narrow(exact, pc->factor);
     pc->uses_storage = true;
     self->bounds = wf_array_record(context, sizeof(wf_eigenvalue_bounds));
     self->residual = wf_array_create(context, &matrix->rows.count, wf_size_of(pc->type));
@@ -89,19 +74,14 @@ static bool create(wf_preconditioner *pc)
 static bool refresh(wf_preconditioner *pc)
 {
     chebyshev *self = pc->self;
-    const wf_operator *exact = wf_exact_operator(pc->matrix);
-    if (!exact || pc->storage_version != pc->matrix->storage_version)
-        return false;
-    if (self->narrowed.matrix)
-        wf_operator_renarrow(&self->narrowed, exact, pc->factor);
-    return invert_diagonal(pc);
+    return wf_scaled_operator_refresh(&self->a) && invert_diagonal(pc);
 }
 
 static void destroy(wf_preconditioner *pc)
 {
     chebyshev *self = pc->self;
     wf_block_inverses_destroy(&self->diagonal);
-    wf_operator_destroy(&self->narrowed);
+    wf_scaled_operator_destroy(&self->a);
     WF_DESTROY(self->bounds, self->residual, self->spare);
 }
 
@@ -122,8 +102,7 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
         wf_array *next = iterate[(left - 1) % 2];
         const bool is_first = left == self->degree; /* so that the previous iterate is 0 */
         const double next_rho = 1 / (2 * centre / radius - rho), momentum = rho * next_rho;
-        record_product(pc, graph, -1,
-                       (wf_product){.x = x, .beta = {factor, 0}, .v = r, .y = self->residual});
+        wf_scaled_operator_multiply(&self->a, graph, (wf_product){.alpha = {-1, 0}, .x = x, .beta = {factor, 0}, .v = r, .y = self->residual});
         WF_RECORD(graph, chebyshev_step, wf_variant_of(pc->type), &pc->rows->count,
                   .of_x = 1 + momentum, .x = x, .of_previous = is_first ? 0 : -momentum,
                   .previous = is_first ? x : next, .of_residual = 2 * next_rho / radius,
@@ -134,7 +113,8 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
 
 static void multiply(const wf_preconditioner *pc, wf_graph *graph, wf_product product)
 {
-    record_product(pc, graph, 1, product);
+    product.alpha.re = 1;
+    wf_scaled_operator_multiply(&((const chebyshev *)pc->self)->a, graph, product);
 }
 
 const wf_preconditioner_kind wf_chebyshev = {.size = sizeof(chebyshev),

@@ -1,0 +1,209 @@
+/* Aggregates around roots that are three strong connections apart (Bell, Dalton and Olson, SISC 34,
+ * 2012). A node is `block` adjacent rows, and each of them holds the node's key and aggregate, so
+ * any one of them, own or ghost, stands for it. Keys follow from global numbers, which makes the
+ * aggregates the same on any number of lanes.
+ *
+ * Neighbour k of a node, the strongest first, is neighbour[k nodes + node]. */
+#pragma once
+
+#include "columns.h"
+#include "operands.h"
+#include "shapes.h"
+
+/* Any other key is the priority of a node that is yet undecided. */
+#define NO_ROOT 0U
+#define ROOT UINT32_MAX
+
+KERNEL void set_key(uint32_t *key, int block, int64_t node, uint32_t value)
+{
+    for (int c = 0; c < block; c++)
+        key[node * block + c] = value;
+}
+
+typedef struct {
+    int count;
+    float contrary; /* the largest connection of the wrong sign */
+    float strength[WF_MOST_NEIGHBOURS];
+    int32_t column[WF_MOST_NEIGHBOURS];
+} strongest;
+
+KERNEL void offer(strongest *kept, int most, float threshold, float strength, int32_t column)
+{
+    kept->contrary = -strength > kept->contrary ? -strength : kept->contrary;
+    if (!(strength > (kept->count ? threshold * kept->strength[0] : 0)) ||
+        (kept->count == most && strength <= kept->strength[most - 1]))
+        return;
+    int place = kept->count < most ? kept->count++ : most - 1;
+    for (; place > 0 && kept->strength[place - 1] < strength; place--) {
+        kept->strength[place] = kept->strength[place - 1];
+        kept->column[place] = kept->column[place - 1];
+    }
+    kept->strength[place] = strength;
+    kept->column[place] = column;
+}
+
+/* A scalar's strong connections are those that oppose its diagonal entry. Returns how far that
+ * entry outweighs the others. */
+KERNEL double rank_entries(strongest *kept, int most, float threshold, int64_t row,
+                           const int64_t *start, const int32_t *column, const scalar *value)
+{
+    const int64_t begin = start[row], end = start[row + 1];
+    wide diagonal = 0;
+    for (int64_t k = begin; k < end; k++)
+        if (column[k] == row)
+            diagonal = (wide)value[k];
+    const double size = magnitude(diagonal);
+    const wide against = conjugate(diagonal) * (-1 / (size * size));
+    double others = 0;
+    for (int64_t k = begin; k < end; k++)
+        if (column[k] != row) {
+            others += magnitude((wide)value[k]);
+            offer(kept, most, threshold, (float)real_part((wide)value[k] * against), column[k]);
+        }
+    return size / others;
+}
+
+/* The same for blocks, by the sums of their diagonals. The node's rows are merged as they go. */
+KERNEL double rank_blocks(strongest *kept, int most, float threshold, int block, int64_t node,
+                          const int64_t *start, const int32_t *column, const scalar *value,
+                          int64_t first_own, int64_t own, const int64_t *ghost)
+{
+    int64_t next[WF_LARGEST_BLOCK];
+    double size = 0, others = 0;
+    start += node * block;
+    for (int c = 0; c < block; c++)
+        next[c] = start[c];
+    for (;;) {
+        int64_t first = INT64_MAX;
+        int32_t witness = 0;
+        for (int c = 0; c < block; c++)
+            if (next[c] < start[c + 1] &&
+                global_column(column[next[c]], first_own, own, ghost) < first) {
+                witness = column[next[c]];
+                first = global_column(witness, first_own, own, ghost);
+            }
+        if (first == INT64_MAX)
+            return size / others;
+        first -= first % block;
+        double trace = 0;
+        for (int c = 0; c < block; c++)
+            for (; next[c] < start[c + 1]; next[c]++) {
+                const int64_t j = global_column(column[next[c]], first_own, own, ghost) - first;
+                if (j >= block)
+                    break;
+                trace += j == c ? magnitude((wide)value[next[c]]) : 0;
+            }
+        if (first == first_own + node * block) {
+            size = trace;
+        } else {
+            others += trace;
+            offer(kept, most, threshold, (float)trace, witness);
+        }
+    }
+}
+
+/* Relaxation alone deals with a node whose diagonal dominates, so it joins no aggregate. With a
+ * `most` of 0, every node is a root. */
+KERNEL void find_neighbours(item_work node, int block, int64_t nodes, const int64_t *start,
+                            const int32_t *column, const scalar *value, int64_t first_own,
+                            int64_t own, const int64_t *ghost, double threshold, int most,
+                            uint8_t *degree, int32_t *neighbour, uint32_t *key, uint32_t *best)
+{
+    const double most_dominance = 5;
+    strongest kept;
+    kept.count = 0;
+    kept.contrary = 0;
+    double dominance = most_dominance;
+    if (most > 0)
+        dominance = block == 1 ? rank_entries(&kept, most, (float)threshold, node, start, column, value)
+                               : rank_blocks(&kept, most, (float)threshold, block, node, start, column,
+                                             value, first_own, own, ghost);
+    int count = 0;
+    for (; count < kept.count && dominance < most_dominance; count++) {
+        /* On stretched elements, contrary entries cancel others that look strong. */
+        if (count > 0 &&
+            kept.strength[count] <= (float)threshold * kept.strength[0] + kept.contrary / 4)
+            break;
+        neighbour[count * nodes + node] = kept.column[count];
+    }
+    degree[node] = (uint8_t)count;
+    const uint32_t priority = (uint32_t)(scramble((uint64_t)(first_own + node * block)) >> 33) + 1;
+    set_key(key, block, node, most == 0 ? ROOT : count ? priority : NO_ROOT);
+    set_key(best, block, node, priority);
+}
+
+KERNEL uint32_t largest_around(int64_t node, int block, int64_t nodes, const uint8_t *degree,
+                               const int32_t *neighbour, const uint32_t *key,
+                               const uint32_t *ghost_key)
+{
+    const int64_t own = nodes * block;
+    const int count = degree[node];
+    uint32_t largest = key[node * block];
+    UNROLL_BY(4)
+    for (int k = 0; k < count; k++) {
+        const int32_t j = neighbour[k * nodes + node];
+        const uint32_t other = *(j < own ? key + j : ghost_key + (j - own));
+        largest = other > largest ? other : largest;
+    }
+    return largest;
+}
+
+/* `best` is the largest key within one connection. Once it is a decided one, it stays. */
+KERNEL void spread_keys(item_work node, int block, int64_t nodes, const uint8_t *degree,
+                        const int32_t *neighbour, const uint32_t *key, const uint32_t *ghost_key,
+                        uint32_t *best)
+{
+    if (best[node * block] != ROOT && best[node * block] != NO_ROOT)
+        set_key(best, block, node,
+                largest_around(node, block, nodes, degree, neighbour, key, ghost_key));
+}
+
+/* `findings`, if given, hears of a node that stays undecided. */
+KERNEL void elect_roots(item_work node, int block, int64_t nodes, const uint8_t *degree,
+                        const int32_t *neighbour, const uint32_t *best, const uint32_t *ghost_best,
+                        uint32_t *key, wf_findings *findings)
+{
+    const uint32_t mine = key[node * block];
+    if (mine == ROOT || mine == NO_ROOT)
+        return;
+    const uint32_t largest =
+        best[node * block] == ROOT
+            ? ROOT
+            : largest_around(node, block, nodes, degree, neighbour, best, ghost_best);
+    if (largest == ROOT || largest == mine)
+        set_key(key, block, node, largest == mine ? ROOT : NO_ROOT);
+    else if (findings)
+        raise_flag(&findings->has_changed);
+}
+
+KERNEL void mark_roots(item_work node, int block, const uint32_t *key, int64_t *mark)
+{
+    mark[node] = key[node * block] == ROOT;
+}
+
+KERNEL void number_roots(item_work node, int block, const int64_t *roots_before,
+                         int64_t first_root, int32_t *aggregate)
+{
+    const bool is_root = roots_before[node + 1] > roots_before[node];
+    for (int c = 0; c < block; c++)
+        aggregate[node * block + c] =
+            is_root ? (int32_t)(first_root + roots_before[node]) : (int32_t)WF_NO_AGGREGATE;
+}
+
+KERNEL int32_t aggregate_of(int32_t column, int64_t own, const int32_t *aggregate,
+                            const int32_t *ghost_aggregate)
+{
+    return *(column < own ? aggregate + column : ghost_aggregate + (column - own));
+}
+
+/* A node that has no aggregate takes that of its strongest neighbour that has one. */
+KERNEL void join_aggregates(item_work node, int block, int64_t nodes, const uint8_t *degree,
+                            const int32_t *neighbour, const int32_t *known,
+                            const int32_t *ghost_known, int32_t *aggregate)
+{
+    int32_t found = known[node * block];
+    for (int k = 0; k < degree[node] && found == WF_NO_AGGREGATE; k++)
+        found = aggregate_of(neighbour[k * nodes + node], nodes * block, known, ghost_known);
+    for (int c = 0; c < block; c++)
+        aggregate[node * block + c] = found;
+}

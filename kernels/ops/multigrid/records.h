@@ -1,0 +1,10 @@
+/* The records that these kernels and the host both read. */
+#pragma once
+
+#include "../factors/records.h"
+
+enum {
+    WF_MOST_NEIGHBOURS = 12, /* strong ones that a node keeps */
+    WF_MOST_SOURCES = 4,     /* aggregates from which a row is interpolated */
+    WF_NO_AGGREGATE = -1
+};
