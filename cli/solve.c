@@ -63,6 +63,9 @@ bool solve_round(const cli_problem *problem, bool is_last, cli_report *report)
               succeeded(weft_solver_solve(solver, b, x, &result), problem->matrix.name);
     if (ok && is_last) {
         describe_result(&result, report);
+        const char *choices = "";
+        weft_solver_get_choices(solver, &choices);
+        report_text(report, "choices", choices);
         ok = describe_context(problem, report) && describe_matrix(problem, matrix, &info, report) &&
              deliver(problem, &result, x);
     }

@@ -1,5 +1,7 @@
-/* What `auto` means for the method and the precision. */
+/* What `auto` means for the method and the precision; ladder.c has the preconditioner. */
 #include "solver.h"
+
+#include <string.h>
 
 enum {
     /* Below these the matrix lies in cache, and float saves less than its extra iterations cost. */
@@ -71,21 +73,55 @@ bool wf_check_symmetry(weft_solver *solver)
     return solver->symmetry.a;
 }
 
+static wf_ladder choose_ladder(const weft_solver *solver, const wf_method *named)
+{
+    const wf_pc_origin *origin = &solver->origin;
+    weft_matrix *matrix = origin->source ? origin->source : solver->a.matrix;
+    if (!wf_chose(solver->options.pc, "auto") || !matrix || origin->inverse || origin->user)
+        return (wf_ladder){.rungs = {{.pc = solver->options.pc}}, .count = 1};
+    const bool must_be_hermitian = named && wf_is_for_hermitian(named);
+    const bool is_hermitian =
+        must_be_hermitian ||
+        ((named || solver->symmetry.a) && wf_matrix_seems_hermitian(matrix, &solver->options));
+    return wf_ladder_for(matrix, is_hermitian, must_be_hermitian);
+}
+
+static void add_methods(weft_solver *solver, int index, const wf_method *named, bool may_mix)
+{
+    const wf_rung *rung = &solver->ladder.rungs[index];
+    const bool is_threshold = rung->fill > 0, is_mixed = may_mix && !is_threshold;
+    if (named) {
+        add_recipes(solver, (wf_recipe){named, index, is_mixed, false});
+        return;
+    }
+    if (solver->symmetry.a && !is_threshold) {
+        add_recipes(solver, (wf_recipe){choose_cg(&solver->a, is_mixed), index, is_mixed, true});
+        add_recipes(solver, (wf_recipe){&wf_minres, index, is_mixed, true});
+    }
+    if (!rung->is_hermitian) {
+        add_recipes(solver, (wf_recipe){&wf_bicgstab, index, is_mixed, false});
+        add_recipes(solver, (wf_recipe){&wf_gmres, index, is_mixed, false});
+    }
+}
+
 void wf_choose_recipes(weft_solver *solver)
 {
     const wf_method *named = wf_method_named(solver->options.ksp);
-    const bool is_mixed = tries_mixed(solver);
+    const bool may_mix = tries_mixed(solver);
+    if (!named) {
+        wf_symmetry_test_destroy(&solver->symmetry);
+        solver->symmetry = wf_symmetry_test_create(&solver->a, &solver->options);
+        wf_check_symmetry(solver);
+    }
+    solver->ladder = choose_ladder(solver, named);
     solver->recipe_count = 0;
-    if (named) {
-        add_recipes(solver, (wf_recipe){named, is_mixed, false});
-        return;
-    }
-    wf_symmetry_test_destroy(&solver->symmetry);
-    solver->symmetry = wf_symmetry_test_create(&solver->a, &solver->options);
-    if (wf_check_symmetry(solver)) {
-        add_recipes(solver, (wf_recipe){choose_cg(&solver->a, is_mixed), is_mixed, true});
-        add_recipes(solver, (wf_recipe){&wf_minres, is_mixed, true});
-    }
-    add_recipes(solver, (wf_recipe){&wf_bicgstab, is_mixed, false});
-    add_recipes(solver, (wf_recipe){&wf_gmres, is_mixed, false});
+    for (int rung = 0; rung < solver->ladder.count; rung++)
+        add_methods(solver, rung, named, may_mix);
+
+    solver->account = (wf_account){0};
+    if (!named)
+        wf_account_add(&solver->account, "the system is%s Hermitian", solver->symmetry.a ? "" : " not");
+    if (solver->ladder.reason)
+        wf_account_add(&solver->account, "%s", solver->ladder.reason);
+    solver->account.lasting = strlen(solver->account.text);
 }

@@ -73,11 +73,12 @@ static void partition(weft_solver *solver)
     const wf_options *options = &solver->options;
     weft_context *context = solver->a.context;
     const bool needs_numbering = wf_chose(options->ordering, "natural") ||
-                                 options->block_size > 1 || !wf_solver_has_only_a_matrix(solver);
+                                 options->block_size > 1 || !wf_solver_has_only_a_matrix(solver) ||
+ solver->a.matrix->modes > 0 || solver->a.matrix->block_size > 1;
     if (wf_chose(options->partition, "graph") && needs_numbering)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "partition=graph renumbers the rows, which ordering=natural and block-size rule "
-                "out, as does a given operator or preconditioner");
+                "out, as do near-null vectors and a given operator or preconditioner");
     else if (wf_chose(options->partition, "graph") ||
              (wf_chose(options->partition, "auto") && !needs_numbering &&
               wf_partition_pays(solver->a.matrix)))

@@ -76,7 +76,12 @@ static weft_reason reason_for(wf_stop stop)
     }
 }
 
-static wf_run_outcome run(wf_solve *s, wf_recipe recipe, bool resume, int64_t limit)
+static bool iterates_in_float(const weft_solver *solver)
+{
+    return solver->pc->vector_type != solver->a.type;
+}
+
+static wf_run_outcome run(wf_solve *s, bool resume, int64_t limit)
 {
     const int64_t done = s->result->iterations;
     const wf_run_request request = {resume,       s->norm,
@@ -84,7 +89,7 @@ static wf_run_outcome run(wf_solve *s, wf_recipe recipe, bool resume, int64_t li
                                     limit - done, wf_observer_of(s)};
     wf_run_outcome outcome = wf_solver_run(s->solver, request, s->x);
     s->result->iterations += outcome.iterations;
-    s->result->float_iterations += recipe.is_mixed ? outcome.iterations : 0;
+    s->result->float_iterations += iterates_in_float(s->solver) ? outcome.iterations : 0;
     wf_null_space_remove(&s->solver->null_space, s->x);
     find_residual(s);
     wf_judge(s);
@@ -93,14 +98,18 @@ static wf_run_outcome run(wf_solve *s, wf_recipe recipe, bool resume, int64_t li
     return outcome;
 }
 
-/* The iteration by which float must have gained another digit. Healthy methods take about as many
- * iterations for one as a mesh of this size is across, or a few times more at first. */
+/* The iteration by which float, or a tentative choice, must have gained another digit. Healthy
+ * methods take about as many iterations for one as a mesh of this size is across, or a few times more
+ * at first. A cycle of multigrid costs as much as several. */
 static int64_t deadline_for(const wf_solve *s, wf_recipe recipe)
 {
-    const double patience = 100 + 12 * cbrt((double)s->solver->a.rows->size);
-    return recipe.is_mixed && (recipe.method->resumes || recipe.method == &wf_minres)
-               ? s->result->iterations + (int64_t)patience
-               : INT64_MAX;
+    const weft_solver *solver = s->solver;
+    const double patience =
+        (100 + 12 * cbrt((double)solver->a.rows->size)) / (solver->pc->levels > 1 ? 4 : 1);
+    const bool is_timed =
+        solver->ladder.rungs[recipe.rung].is_tentative ||
+        (recipe.is_mixed && (recipe.method->resumes || recipe.method == &wf_minres));
+    return is_timed ? s->result->iterations + (int64_t)patience : INT64_MAX;
 }
 
 /* Runs a recipe until x is a solution, the iterations reach `limit`, or there is no hope in it. */
@@ -112,7 +121,7 @@ static weft_reason follow(wf_solve *s, wf_recipe recipe, int64_t limit)
     int fruitless = 0;
     for (bool resume = false; !wf_failed(context_of(s));) {
         const double before = s->norm;
-        const wf_run_outcome outcome = run(s, recipe, resume, limit < deadline ? limit : deadline);
+        const wf_run_outcome outcome = run(s, resume, limit < deadline ? limit : deadline);
         if (has_ended(s))
             return ending_of(s);
 
@@ -146,12 +155,12 @@ static weft_reason follow(wf_solve *s, wf_recipe recipe, int64_t limit)
 }
 
 /* A large max-it is shared, so that raising it never keeps a later method from its turn. */
-static int64_t allowance(const weft_solver *solver, const wf_method *method, int64_t left)
+static int64_t allowance(const weft_solver *solver, wf_recipe recipe, int64_t left)
 {
     const int last = (solver->first_recipe + solver->recipe_count - 1) % solver->recipe_count;
     if (!solver->options.max_it)
         return DEFAULT_ITERATIONS;
-    if (left <= DEFAULT_ITERATIONS || method == solver->recipes[last].method)
+    if (left <= DEFAULT_ITERATIONS || (recipe.method == solver->recipes[last].method && recipe.rung == solver->recipes[last].rung))
         return left;
     return left / 2 > DEFAULT_ITERATIONS ? left / 2 : DEFAULT_ITERATIONS;
 }
@@ -170,10 +179,17 @@ static void describe_recipe(const weft_solver *solver, weft_result *result)
 /* An x that only min-it held back is a solution once the method can do no more. */
 static weft_reason follow_prepared(wf_solve *s, int64_t limit)
 {
-    const weft_solver *solver = s->solver;
+    weft_solver *solver = s->solver;
+    const wf_recipe recipe = solver->recipes[solver->attempt_recipe];
+    const int64_t before = s->result->iterations;
     describe_recipe(solver, s->result);
-    const weft_reason reason = follow(s, solver->recipes[solver->attempt_recipe], limit);
-    return s->verdict == WEFT_ACCEPT ? ending_of(s) : reason;
+    weft_reason reason = follow(s, recipe, limit);
+    if (s->verdict == WEFT_ACCEPT)
+        reason = ending_of(s);
+    wf_account_add(&solver->account, "%s+%s%s: %s after %lld", s->result->ksp, s->result->pc,
+                   recipe.is_mixed ? " (mixed)" : "", weft_reason_name(reason),
+                   (long long)(s->result->iterations - before));
+    return reason;
 }
 
 /* A preconditioner that was kept past new values gets half of the iterations, and is refreshed if
@@ -211,7 +227,7 @@ static weft_reason try_recipes(wf_solve *s)
         return_to_best(s);
         if (!wf_solver_prepare(solver, index))
             continue;
-        reason = try_recipe(s, index, allowance(solver, recipe.method, left));
+        reason = try_recipe(s, index, allowance(solver, recipe, left));
         if (is_success(reason))
             solver->first_recipe = index;
         if (is_success(reason) || reason == WEFT_STOPPED)
@@ -292,6 +308,7 @@ void wf_drive(weft_solver *solver, const wf_array *b, wf_array *x, weft_result *
     if (solver->attempt)
         describe_recipe(solver, result);
     result->setup_seconds = solver->setup_seconds;
+    solver->account.text[solver->account.lasting] = 0;
     const double began = wf_seconds();
     solve_system(
         &(wf_solve){.solver = solver, .b = b, .x = x, .best_norm = INFINITY, .result = result});

@@ -3,6 +3,8 @@
 
 #include "queue.h"
 
+#include <string.h>
+
 static void drop_attempts(weft_solver *solver)
 {
     wf_attempt_destroy(solver->attempt);
@@ -21,7 +23,7 @@ void wf_solver_drop_preconditioner(weft_solver *solver)
 
 static wf_preconditioner *make_preconditioner(weft_solver *solver, weft_type type)
 {
-    const wf_options *options = &solver->options;
+    const wf_options *options = &solver->pc_options;
     if (wf_solver_has_only_a_matrix(solver))
         return wf_preconditioner_create(solver->working.matrix, solver->partition.row, options,
                                         options->pc, type);
@@ -30,41 +32,66 @@ static wf_preconditioner *make_preconditioner(weft_solver *solver, weft_type typ
 
 static bool is_ruled_out(const weft_solver *solver, wf_recipe recipe)
 {
-    return (recipe.is_mixed && solver->avoids_float) ||
-           (recipe.needs_symmetry &&
-            (!solver->symmetry.a || (solver->pc && solver->pc->is_unsymmetric)));
+    const bool has_unsymmetric_pc =
+        solver->pc && solver->pc_rung == recipe.rung && solver->pc->is_unsymmetric;
+    return solver->lacks_rung[recipe.rung] || (recipe.is_mixed && solver->avoids_float) ||
+           (recipe.needs_symmetry && (!solver->symmetry.a || has_unsymmetric_pc));
 }
 
-bool wf_solver_prepare(weft_solver *solver, int index)
+static void set_up_recipe(weft_solver *solver, int index)
 {
     const wf_recipe recipe = solver->recipes[index];
     const weft_type type = recipe.is_mixed ? wf_single_of(solver->a.type) : solver->a.type;
-    if (is_ruled_out(solver, recipe))
-        return false;
-    if (solver->attempt && solver->attempt_recipe == index)
-        return true;
     if (solver->attempt_recipe != index)
         drop_attempts(solver);
-    if (!solver->pc || solver->pc->type != type) {
+    if (!solver->pc || solver->pc->type != type || solver->pc_rung != recipe.rung) {
         wf_solver_drop_preconditioner(solver);
+        solver->pc_rung = recipe.rung;
+        solver->pc_options = wf_rung_options(&solver->ladder.rungs[recipe.rung], &solver->options);
         solver->pc = make_preconditioner(solver, type);
         solver->pc_record = (wf_pc_record){.first_version = solver->version.of_pc,
                                            .version = solver->version.of_pc,
                                            .news = WEFT_REBUILT};
-        solver->avoids_float |= recipe.is_mixed && !solver->pc;
+        solver->avoids_float |= recipe.is_mixed && !solver->pc && !wf_failed(solver->a.context);
     }
     if (solver->pc && !is_ruled_out(solver, recipe))
         solver->attempt =
             wf_attempt_create(&solver->working, solver->pc, recipe, solver->is_outdated);
     solver->attempt_recipe = index;
+}
+
+static void pass_over(weft_solver *solver, int rung, weft_status why)
+{
+    wf_account *account = &solver->account;
+    wf_solver_drop_preconditioner(solver);
+    solver->lacks_rung[rung] = true;
+    wf_account_add(account, "%s %s", solver->ladder.rungs[rung].pc,
+                   why == WEFT_OUT_OF_MEMORY ? "does not fit in memory" : "finds no usable pivot");
+    if (!solver->in_use[0])
+        account->lasting = strlen(account->text);
+}
+
+bool wf_solver_prepare(weft_solver *solver, int index)
+{
+    weft_context *context = solver->a.context;
+    const wf_recipe recipe = solver->recipes[index];
+    if (is_ruled_out(solver, recipe))
+        return false;
+    if (solver->attempt && solver->attempt_recipe == index)
+        return true;
+    const bool may_fail = solver->ladder.rungs[recipe.rung].is_tentative && wf_agree(context);
+    set_up_recipe(solver, index);
+    weft_status why;
+    if (may_fail && wf_forgive(context, &why))
+        pass_over(solver, recipe.rung, why);
     return solver->attempt;
 }
 
-/* The last recipe can always be had. */
+/* One of the recipes can always be had. */
 void wf_solver_prepare_first(weft_solver *solver)
 {
     while (!wf_solver_prepare(solver, solver->first_recipe) && !wf_failed(solver->a.context))
-        solver->first_recipe++;
+        solver->first_recipe = (solver->first_recipe + 1) % solver->recipe_count;
 }
 
 void wf_solver_refresh_attempt(weft_solver *solver)
@@ -89,6 +116,7 @@ void wf_solver_forget(weft_solver *solver)
     wf_leave(solver->a.context);
     solver->first_recipe = 0;
     solver->avoids_float = false;
+    memset(solver->lacks_rung, 0, sizeof solver->lacks_rung);
     solver->version.all = -1;
 }
 

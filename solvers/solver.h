@@ -1,7 +1,9 @@
 /* A solver: the recipes that it may try, in order, and the one that is set up. */
 #pragma once
 
+#include "account.h"
 #include "attempt.h"
+#include "ladder.h"
 #include "null_space.h"
 #include "precond/given.h"
 #include "projection.h"
@@ -9,7 +11,7 @@
 #include "symmetry.h"
 #include "watching.h"
 
-enum { WF_MOST_RECIPES = 8 };
+enum { WF_MOST_RECIPES = 8 * WF_MOST_RUNGS };
 
 /* Numbers that grow with new values: of anything, and of what the preconditioner comes from. */
 typedef struct {
@@ -39,6 +41,9 @@ struct weft_solver {
     wf_partition partition;
     wf_array *moved[2]; /* vectors in the copy's numbering */
 
+    wf_ladder ladder;
+    bool lacks_rung[WF_MOST_RUNGS]; /* as it could not be made */
+    wf_account account;
     wf_recipe recipes[WF_MOST_RECIPES];
     int recipe_count;
     int first_recipe;          /* where a solve begins: the last that converged */
@@ -50,6 +55,8 @@ struct weft_solver {
     bool is_outdated;
     wf_attempt *other_attempt; /* for the other way, kept for its return */
     wf_pc_record pc_record;
+    int pc_rung;
+    wf_options pc_options;
     wf_preconditioner *pc;       /* the attempts' */
     wf_preconditioner *exact_pc; /* for the caller's own vectors, while `pc` is in float */
 

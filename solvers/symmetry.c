@@ -16,7 +16,7 @@ wf_symmetry_test wf_symmetry_test_create(const wf_problem *a, const wf_options *
 {
     wf_symmetry_test test = create_unweighted(a, a->type);
     if (a->matrix)
-        test.weights = wf_preconditioner_create(a->matrix, NULL, options, "auto", a->type);
+        test.weights = wf_preconditioner_create(a->matrix, NULL, options, "diagonal", a->type);
     return test;
 }
 
@@ -67,17 +67,29 @@ static void multiply_near_one(void *argument, wf_graph *graph, wf_product produc
     wf_problem_multiply(a, graph, product);
 }
 
+static bool remember(weft_matrix *matrix, bool is_hermitian)
+{
+    if (matrix) {
+        matrix->symmetry.is_known = wf_agree(matrix->context);
+        matrix->symmetry.is_hermitian = is_hermitian;
+        matrix->symmetry.version = matrix->version;
+    }
+    return is_hermitian;
+}
+
 bool wf_symmetry_test_run(const wf_symmetry_test *test, wf_array *const probes[2])
 {
-    return test->a &&
-           compare(test, test->a->type, (wf_map){multiply_near_one, (void *)test->a}, probes);
+    const wf_map map = {multiply_near_one, (void *)test->a};
+    return test->a && remember(test->a->matrix, compare(test, test->a->type, map, probes));
 }
 
 bool wf_matrix_seems_hermitian(weft_matrix *matrix, const wf_options *options)
 {
+    if (matrix->symmetry.is_known && matrix->symmetry.version == matrix->version)
+        return matrix->symmetry.is_hermitian;
     wf_problem a = wf_problem_of_matrix(matrix);
-    return compare_once(wf_symmetry_test_create(&a, options), a.type,
-                        (wf_map){multiply_near_one, &a});
+    return remember(matrix, compare_once(wf_symmetry_test_create(&a, options), a.type,
+                                         (wf_map){multiply_near_one, &a}));
 }
 
 bool wf_map_seems_hermitian(const wf_problem *a, weft_type type, wf_map map)

@@ -36,6 +36,11 @@ struct weft_matrix {
      * wf_exact_operator must be called again. */
     int64_t version, storage_version;
 
+    struct {
+        bool is_known, is_hermitian; /* but for rounding */
+        int64_t version;
+    } symmetry;
+
     double setup_seconds; /* spent on it since its CSR arrays reached the lanes */
 };
 

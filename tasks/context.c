@@ -275,6 +275,19 @@ weft_status wf_finish(weft_context *context)
     return wf_report(&context->failure);
 }
 
+bool wf_forgive(weft_context *context, weft_status *status)
+{
+    wf_wait(context);
+    if (wf_agree(context))
+        return false;
+    *status = context->failure.status;
+    if (*status != WEFT_OUT_OF_MEMORY && *status != WEFT_BAD_ARGUMENT)
+        return false;
+    context->has_agreed_on_failure = false;
+    context->failure.status = WEFT_OK;
+    return true;
+}
+
 weft_status wf_finish_together(weft_context *context)
 {
     if (context->depth == 1)

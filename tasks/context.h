@@ -72,6 +72,10 @@ void wf_leave(weft_context *context);
 weft_status wf_finish(weft_context *context);
 weft_status wf_finish_together(weft_context *context);
 
+/* Collective. Drops the failure, for work that has another way to go, if it is one of memory or of
+ * an argument. Returns whether it did, and then gives its status. */
+bool wf_forgive(weft_context *context, weft_status *status);
+
 /* Runs the user's code from within a public call, as if that had returned: on the caller's device,
  * and outside any recording. */
 weft_status wf_call_out(weft_context *context, weft_status (*run)(void *argument), void *argument);

@@ -244,6 +244,10 @@ WEFT_API weft_status weft_solver_refresh(weft_solver *solver);
 WEFT_API weft_status weft_solver_solve(weft_solver *solver, weft_vector *b, weft_vector *x,
                                        weft_result *result);
 
+/* Local. What `auto` chose and why, and how each method fared in the last solve: a sentence for
+ * people, which lasts until the solver's next call. */
+WEFT_API weft_status weft_solver_get_choices(weft_solver *solver, const char **text);
+
 /* z = M^-1 r, for the solver's preconditioner M. Returns once the work is submitted. */
 WEFT_API weft_status weft_solver_precondition(weft_solver *solver, weft_vector *r, weft_vector *z);
 

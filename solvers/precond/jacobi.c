@@ -6,7 +6,7 @@
 #include <string.h>
 
 typedef struct {
-    const char *choice; /* `auto` does without the diagonal while that has a zero */
+    const char *choice; /* "diagonal" does without the diagonal while that has a zero */
     wf_array *inverse, *report;
 } jacobi;
 
@@ -102,4 +102,4 @@ static bool make_identity(wf_preconditioner *pc)
 }
 
 const wf_named_preconditioner wf_diagonal_family[] = {
-    {"auto", make_jacobi}, {"none", make_identity}, {"jacobi", make_jacobi}, {NULL, NULL}};
+    {"diagonal", make_jacobi}, {"none", make_identity}, {"jacobi", make_jacobi}, {NULL, NULL}};

@@ -88,5 +88,10 @@ bool wf_preconditioner_can_stay(const wf_preconditioner *pc);
 bool wf_preconditioner_refresh(wf_preconditioner *pc);
 void wf_preconditioner_destroy(wf_preconditioner *pc);
 
+static inline double wf_fill_limit(const wf_options *options)
+{
+    return options->fill < 0 ? 5 : options->fill;
+}
+
 /* The e for which size / 2^e is near 1, as far as 2^e and 2^-e are normal numbers of the type. */
 int wf_exponent_of(double size, weft_type type);

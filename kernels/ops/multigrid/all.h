@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aggregates.h"
+#include "character.h"
 #include "coarsest.h"
 #include "interpolation.h"
 #include "modes.h"

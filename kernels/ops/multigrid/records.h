@@ -8,3 +8,8 @@ enum {
     WF_MOST_SOURCES = 4,     /* aggregates from which a row is interpolated */
     WF_NO_AGGREGATE = -1
 };
+
+typedef struct {
+    double zero, negative, weak; /* the parts of the rows with such a diagonal entry */
+    double opposing; /* the mean part of a weak row's other entries that has the opposite sign */
+} wf_character;

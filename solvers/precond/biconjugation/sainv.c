@@ -159,7 +159,7 @@ static bool create(wf_preconditioner *pc)
                                 .is_exact = wf_chose(options->ordering, "natural")};
     set_up work = {.known = wf_known_rows_create(pc->matrix, how),
                    .rule = {.drop = options->drop < 0 ? default_drop : options->drop,
-                            .fill = options->fill,
+                            .fill = wf_fill_limit(options),
                             .asymmetry = wf_is_single(pc->matrix->type) ? 1e-5 : 1e-10}};
     if (are_all_good(pc, rows_before_zeros(&work.known.own)))
         find_factors(pc, &work);

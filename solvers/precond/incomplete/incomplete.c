@@ -85,7 +85,7 @@ static wf_preparation plan(const wf_preconditioner *pc)
                             .levels = has_fill(pc) ? (int)options->levels : 0,
                             .by_threshold = is_by_threshold(pc),
                             .drop = options->drop < 0 ? usual_drop : options->drop,
-                            .fill = options->fill,
+                            .fill = wf_fill_limit(options),
                             .is_exact = wf_chose(options->ordering, "natural")};
 }
 

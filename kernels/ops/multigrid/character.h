@@ -1,0 +1,48 @@
+/* What a sample of a matrix's rows says about the preconditioner that suits it. */
+#pragma once
+
+#include "operands.h"
+#include "shapes.h"
+
+enum { SAMPLED_SUM, ZERO_SUM, NEGATIVE_SUM, WEAK_SUM, OPPOSING_SUM };
+
+/* Reads a row taken at random from stretch `item` of the rows. It is weak unless its diagonal entry
+ * exceeds the sum of the others by the part `slack`. */
+KERNEL void read_character(team_work team, int64_t rows, int64_t samples, const int64_t *start,
+                           const int32_t *column, const scalar *value, double slack)
+{
+    const int64_t first = team.item * rows / samples;
+    const uint64_t count = (uint64_t)((team.item + 1) * rows / samples - first);
+    const int64_t row = first + (int64_t)(scramble((uint64_t)team.item + 1) % count);
+    scalar part = 0;
+    for (int64_t k = start[row] + team.member; k < start[row + 1]; k += team.size)
+        part += column[k] == row ? value[k] : (scalar)0;
+    const wide diagonal = (wide)team_sum(team, part);
+
+    double size = 0, against = 0;
+    for (int64_t k = start[row] + team.member; k < start[row + 1]; k += team.size)
+        if (column[k] != row && magnitude(diagonal) > 0) {
+            const wide ratio = (wide)value[k] / diagonal;
+            size += magnitude(ratio);
+            against += fmax(0.0, -real_part(ratio));
+        }
+    size = real_part((wide)team_sum(team, (scalar)(real)size));
+    against = real_part((wide)team_sum(team, (scalar)(real)against));
+    if (team.member > 0)
+        return;
+    const bool is_weak = !(size < 1 - slack);
+    *sum_at(team.sums, SAMPLED_SUM, 0) += (wide)1;
+    *sum_at(team.sums, ZERO_SUM, 0) += (wide)(magnitude(diagonal) == 0 ? 1 : 0);
+    *sum_at(team.sums, NEGATIVE_SUM, 0) += (wide)(real_part(diagonal) < 0 ? 1 : 0);
+    *sum_at(team.sums, WEAK_SUM, 0) += (wide)(is_weak ? 1 : 0);
+    *sum_at(team.sums, OPPOSING_SUM, 0) += (wide)(is_weak && isfinite(size) ? against / size : 0);
+}
+
+KERNEL void conclude_character(const read_character_operands *operands, const wf_number *totals)
+{
+    const double sampled = fmax(1.0, totals[SAMPLED_SUM].re);
+    operands->found->zero = totals[ZERO_SUM].re / sampled;
+    operands->found->negative = totals[NEGATIVE_SUM].re / sampled;
+    operands->found->weak = totals[WEAK_SUM].re / sampled;
+    operands->found->opposing = totals[OPPOSING_SUM].re / fmax(1.0, totals[WEAK_SUM].re);
+}

@@ -1,0 +1,26 @@
+/* What `auto` means for the preconditioner: a ladder of them, which a solve climbs until one works. */
+#pragma once
+
+#include "matrix.h"
+
+enum { WF_MOST_RUNGS = 6 };
+
+typedef struct {
+    const char *pc;    /* a value of the option, or "diagonal" for Jacobi where it can be had */
+    bool is_tentative; /* it is left as soon as it stalls, and passed over if it cannot be made */
+    bool is_hermitian; /* and tentative, so that only the methods for such systems are tried */
+    double drop, fill; /* of a threshold factorisation, unless the options give them; else 0 */
+} wf_rung;
+
+typedef struct {
+    wf_rung rungs[WF_MOST_RUNGS];
+    int count;
+    const char *reason; /* for the first; NULL if the caller chose it */
+} wf_ladder;
+
+/* Collective. One rung, which is not tentative, can always be made. If the ladder `must_be_hermitian`,
+ * so are its preconditioners. */
+wf_ladder wf_ladder_for(const weft_matrix *matrix, bool is_hermitian, bool must_be_hermitian);
+
+/* The options with which to make a rung's preconditioner. */
+wf_options wf_rung_options(const wf_rung *rung, const wf_options *given);
