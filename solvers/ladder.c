@@ -6,7 +6,7 @@ enum {
     SAMPLES = 4096, /* of each lane */
     /* With fewer rows for each lane, multigrid's set-up takes longer than a one-level solve. */
     LEAST_MULTIGRID_ROWS_ON_GPU = 200000,
-    LEAST_MULTIGRID_ROWS_ON_CPU = 4000,
+    LEAST_MULTIGRID_ROWS_ON_CPU = 10000,
     /* Threshold factors are made on the host. Those of a larger matrix take longer to make than
      * Jacobi takes to try. */
     MOST_ENTRIES_TO_FACTOR_EARLY = 5000000
@@ -17,7 +17,7 @@ static const double slack_on_gpu = 0.005, slack_on_cpu = 0.02;
 static const double most_weak_rows = 0.01;
 /* Diffusion opposes the diagonal with all its entries, elasticity with over half, a mass with none. */
 static const double least_elliptic = 0.45, most_mass_like = 0.1;
-static const double first_drop = 1e-4, first_fill = 10, last_drop = 1e-10;
+static const double first_drop = 1e-4, first_fill = 10, last_drop = 1e-7;
 /* The strongest factors may take this many updates, which is the rows times a line's length squared. */
 static const double most_updates = 1e9;
 
@@ -96,6 +96,12 @@ wf_ladder wf_ladder_for(const weft_matrix *matrix, bool is_hermitian, bool must_
     if (factors_early)
         ladder.rungs[ladder.count++] = patient;
     return ladder;
+}
+
+/* These give up only after a matching and the largest shift, which more fill does not help. */
+bool wf_rung_shares_failure(const wf_rung *failed, const wf_rung *later)
+{
+    return later->fill > 0 && (failed->fill > 0 || wf_chose(failed->pc, "ilu"));
 }
 
 wf_options wf_rung_options(const wf_rung *rung, const wf_options *given)

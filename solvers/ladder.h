@@ -22,5 +22,8 @@ typedef struct {
  * so are its preconditioners. */
 wf_ladder wf_ladder_for(const weft_matrix *matrix, bool is_hermitian, bool must_be_hermitian);
 
+/* Whether a rung that finds no usable pivot shows that a later one would not either. */
+bool wf_rung_shares_failure(const wf_rung *failed, const wf_rung *later);
+
 /* The options with which to make a rung's preconditioner. */
 wf_options wf_rung_options(const wf_rung *rung, const wf_options *given);

@@ -11,6 +11,8 @@
 enum { STEPS = 1000, STEPS_ON_SEVERAL_LANES = 10 };
 
 static const scalar_type *const real = &scalar_types[WEFT_DOUBLE];
+static const stencil plain = {5, 4, 1, HERMITIAN, true, false},
+ with_corners = {5, 4, 1, HERMITIAN, true, true};
 
 typedef struct {
     weft_context *context;
@@ -19,10 +21,10 @@ typedef struct {
     weft_matrix *matrix;
 } stepper;
 
-static stepper make_stepper(weft_context *context, bool has_corners)
+static stepper make_stepper(weft_context *context, stencil shape)
 {
     const array_form form = {.memory = context_info(context).on_gpu ? WEFT_DEVICE : WEFT_HOST};
-    const reference *a = stencil_matrix(real, (stencil){5, 4, 1, HERMITIAN, true, has_corners});
+    const reference *a = stencil_matrix(real, shape);
     stepper s = {context, {a, reference_scaled(a, 1.5)}, .matrix = make_matrix(context, a)};
     for (int turn = 0; turn < 2; turn++)
         s.arrays[turn] = make_arrays(s.a[turn], form);
@@ -66,7 +68,7 @@ static void expect_steady(const stepper *s, weft_solver *solver, weft_graph *upd
 /* P = K^T K, for K = I - L D^-1. */
 static void a_graph_recomputes_the_preconditioner(void **state)
 {
-    const stepper s = make_stepper(*state, false);
+    const stepper s = make_stepper(*state, plain);
     weft_vector *d = make_vector(*state, real, s.a[0]->rows, NULL);
     weft_matrix *identity = NULL, *l = NULL, *ld = NULL, *k = NULL, *kt = NULL, *p = NULL;
     expect_ok(weft_matrix_identity(s.matrix, &identity));
@@ -89,14 +91,20 @@ static void a_graph_recomputes_the_preconditioner(void **state)
 /* With corners the grid has no red-black order. */
 static void a_refresh_recomputes_ic(void **state)
 {
-    const stepper s = make_stepper(*state, true);
+    const stepper s = make_stepper(*state, with_corners);
     expect_steady(&s, make_solver(s.matrix, "pc=ic rtol=1e-6"), NULL);
 }
 
 static void a_refresh_recomputes_ainv(void **state)
 {
-    const stepper s = make_stepper(*state, true);
+    const stepper s = make_stepper(*state, with_corners);
     expect_steady(&s, make_solver(s.matrix, "pc=ainv rtol=1e-6"), NULL);
+}
+
+static void a_refresh_recomputes_amg(void **state)
+{
+    const stepper s = make_stepper(*state, (stencil){14, 12, 1, HERMITIAN, true, false});
+    expect_steady(&s, make_solver(s.matrix, "pc=amg rtol=1e-6"), NULL);
 }
 
 int main(void)
@@ -105,6 +113,7 @@ int main(void)
         TEST(a_graph_recomputes_the_preconditioner),
         TEST(a_refresh_recomputes_ic),
         TEST(a_refresh_recomputes_ainv),
+        TEST(a_refresh_recomputes_amg),
     };
     return run_on_each_configuration(tests, COUNT(tests));
 }

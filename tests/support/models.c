@@ -1,5 +1,7 @@
 #include "models.h"
 
+#include "harness.h"
+
 #include <stdlib.h>
 
 /* An entry off the diagonal, of modulus below 1.04. */
@@ -108,6 +110,46 @@ reference *no_flux_matrix(const scalar_type *type, stencil shape)
         const number weight = shape.varies ? (double)(1 + key * 7 % 11) / 8 : 1;
         reference_add(a, row, column, -weight);
         reference_add(a, row, row, weight);
+    }
+    return reference_sorted(a);
+}
+
+reference *transport_matrix(const scalar_type *type, int64_t side, double peclet)
+{
+    reference *a = reference_create(type, side * side, side * side);
+    for (int64_t row = 0; row < a->rows; row++) {
+        reference_add(a, row, row, 4 + 1.5 * peclet);
+        for (int axis = 0; axis < 2; axis++) {
+            const int64_t stride = axis ? side : 1, at = row / stride % side;
+            if (at > 0)
+                reference_add(a, row, row - stride, -1 - peclet / (1 + axis));
+            if (at < side - 1)
+                reference_add(a, row, row + stride, -1);
+        }
+    }
+    return a;
+}
+
+reference *truss_matrix(const scalar_type *type, int64_t length, int64_t height, double **position)
+{
+    reference *a = reference_create(type, 2 * length * height, 2 * length * height);
+    *position = scratch(a->rows, sizeof **position);
+    for (int64_t node = 0; node < length * height; node++) {
+        const int64_t x = node / height, y = node % height;
+        (*position)[2 * node] = (double)x + 1000;
+        (*position)[2 * node + 1] = (double)y;
+        for (int spring = 0; spring < 9; spring++) {
+            const int along[2] = {spring / 3 - 1, spring % 3 - 1};
+            if (spring == 4 || x + along[0] >= length || !is_inside(y + along[1], height))
+                continue;
+            for (int k = 0; k < 4; k++) {
+                const int stiffness = along[k / 2] * along[k % 2];
+                reference_add(a, 2 * node + k / 2, 2 * node + k % 2, stiffness);
+                if (x + along[0] >= 0)
+                    reference_add(a, 2 * node + k / 2,
+                                  2 * (node + along[0] * height + along[1]) + k % 2, -stiffness);
+            }
+        }
     }
     return reference_sorted(a);
 }
