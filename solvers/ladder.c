@@ -40,7 +40,7 @@ static wf_character read_character(const weft_matrix *matrix)
 
 static void add(wf_ladder *ladder, const char *pc, bool is_hermitian)
 {
-    ladder->rungs[ladder->count++] = (wf_rung){pc, true, is_hermitian, 0, 0};
+    ladder->rungs[ladder->count++] = (wf_rung){pc, true, is_hermitian, 0, 0, false};
 }
 
 static bool is_large(const weft_matrix *matrix)
@@ -90,9 +90,9 @@ wf_ladder wf_ladder_for(const weft_matrix *matrix, bool is_hermitian, bool must_
     const char *threshold = must_be_hermitian ? "ict" : "ilut";
     if (!factors_early)
         ladder.rungs[ladder.count++] = patient;
-    ladder.rungs[ladder.count++] = (wf_rung){threshold, true, false, first_drop, first_fill};
+    ladder.rungs[ladder.count++] = (wf_rung){threshold, true, false, first_drop, first_fill, factors_early};
     if (last_fill > first_fill)
-        ladder.rungs[ladder.count++] = (wf_rung){threshold, true, false, last_drop, last_fill};
+        ladder.rungs[ladder.count++] = (wf_rung){threshold, true, false, last_drop, last_fill, factors_early};
     if (factors_early)
         ladder.rungs[ladder.count++] = patient;
     return ladder;
@@ -112,5 +112,7 @@ wf_options wf_rung_options(const wf_rung *rung, const wf_options *given)
         options.drop = given->drop < 0 ? rung->drop : given->drop;
         options.fill = given->fill < 0 ? rung->fill : given->fill;
     }
+    if (rung->gathers && wf_chose(given->coupling, "auto"))
+        options.coupling = "gather";
     return options;
 }

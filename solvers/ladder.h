@@ -10,6 +10,7 @@ typedef struct {
     bool is_tentative; /* it is left as soon as it stalls, and passed over if it cannot be made */
     bool is_hermitian; /* and tentative, so that only the methods for such systems are tried */
     double drop, fill; /* of a threshold factorisation, unless the options give them; else 0 */
+    bool gathers;      /* likewise: on one lane, whose factors lose nothing between lanes */
 } wf_rung;
 
 typedef struct {

@@ -48,7 +48,7 @@ static void the_choice_follows_the_matrix(void **state)
     const bool on_gpu = context_info(*state).on_gpu;
     expect_choice(*state, tridiagonal_matrix(real, 200, -1, 3, -1), "jacobi", "dominates");
     expect_choice(*state, tridiagonal_matrix(real, 200, 1, 2.01, 1), "jacobi", "mass");
-    expect_choice(*state, tridiagonal_matrix(real, 200, 1, 0, 2), "ilu", "zeros");
+    expect_choice(*state, tridiagonal_matrix(real, 200, 1, 0, 1), "ilu", "zeros");
     expect_choice(*state, transport_matrix(real, 20, 0), on_gpu ? "fsai" : "ic", "small");
     expect_choice(*state, transport_matrix(real, 20, 2), on_gpu ? "fsai" : "ilu", "not Hermitian");
 }

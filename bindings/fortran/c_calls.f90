@@ -306,6 +306,13 @@ module weft_wrapped_calls
       type(c_ptr), intent(out) :: storage
     end function
 
+    integer(c_int) function c_solver_get_choices(solver, text) &
+        bind(C, name="weft_solver_get_choices")
+      import
+      type(weft_solver), value :: solver
+      type(c_ptr), intent(out) :: text
+    end function
+
     integer(c_int) function c_matrix_get_csr(matrix, row_start, column, value) &
         bind(C, name="weft_matrix_get_csr")
       import

@@ -11,6 +11,7 @@ module weft_calls
   public :: weft_context_create, weft_context_create_mpi, weft_context_destroy
   public :: weft_vector_create, weft_vector_combine_complex, weft_vector_write, weft_vector_destroy
   public :: weft_matrix_create_bsr, weft_matrix_get_info, weft_matrix_get_storage
+  public :: weft_solver_get_choices
   public :: weft_matrix_multiply_complex, weft_matrix_write, weft_matrix_destroy
   public :: weft_source_open, weft_source_close
   public :: weft_solver_create, weft_solver_create_operator, weft_callback_operator
@@ -192,6 +193,15 @@ contains
     status = c_matrix_get_storage(matrix, text)
     storage = ""
     if (status == WEFT_OK) storage = weft_string(text)
+  end function
+
+  integer(c_int) function weft_solver_get_choices(solver, choices) result(status)
+    type(weft_solver), intent(in) :: solver
+    character(:), allocatable, intent(out) :: choices
+    type(c_ptr) :: text
+    status = c_solver_get_choices(solver, text)
+    choices = ""
+    if (status == WEFT_OK) choices = weft_string(text)
   end function
 
   integer(c_int) function weft_matrix_multiply_complex(matrix, alpha, x, beta, y) result(status)

@@ -65,7 +65,7 @@ static void refuse(const weft_matrix *matrix, const wf_options *options, const c
                     : "the matrix may be singular");
 }
 
-static wf_preconditioner *make(weft_matrix *matrix, const wf_options *options, const char *choice,
+wf_preconditioner *wf_preconditioner_try(weft_matrix *matrix, const wf_options *options, const char *choice,
                                weft_type type, int64_t *bad_row)
 {
     wf_preconditioner *pc = wf_allocate(&matrix->context->failure, 1, sizeof *pc);
@@ -89,19 +89,12 @@ static wf_preconditioner *make(weft_matrix *matrix, const wf_options *options, c
     return NULL;
 }
 
-wf_preconditioner *wf_preconditioner_try(weft_matrix *matrix, const wf_options *options,
-                                         const char *choice, weft_type type)
-{
-    int64_t bad_row;
-    return make(matrix, options, choice, type, &bad_row);
-}
-
 wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *users_row,
                                             const wf_options *options, const char *choice,
                                             weft_type type)
 {
     int64_t bad_row = 0;
-    wf_preconditioner *pc = make(matrix, options, choice, type, &bad_row);
+    wf_preconditioner *pc = wf_preconditioner_try(matrix, options, choice, type, &bad_row);
     if (!pc && type == matrix->type)
         refuse(matrix, options, choice, wf_look_up_row(matrix, users_row, bad_row) + 1);
     return pc;

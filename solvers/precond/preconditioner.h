@@ -68,7 +68,7 @@ typedef struct {
 
 extern const wf_named_preconditioner wf_diagonal_family[], wf_incomplete_family[],
     wf_inverse_family[], wf_polynomial_family[], wf_multigrid_family[];
-extern const wf_preconditioner_kind wf_red_black;
+extern const wf_preconditioner_kind wf_red_black, wf_gathered;
 
 /* `choice` is a value of the option pc. If the values do not allow that, it returns NULL, and fails
  * only in the matrix's own type. The matrix and the options must outlive it. `users_row`, unless
@@ -77,9 +77,9 @@ wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *
                                             const wf_options *options, const char *choice,
                                             weft_type type);
 
-/* The same, but values that do not allow it are no failure. */
+/* The same, but values that do not allow it are no failure, and set `bad_row`. */
 wf_preconditioner *wf_preconditioner_try(weft_matrix *matrix, const wf_options *options,
-                                         const char *choice, weft_type type);
+                                         const char *choice, weft_type type, int64_t *bad_row);
 
 /* Whether it can serve the matrix's new values as it is. */
 bool wf_preconditioner_can_stay(const wf_preconditioner *pc);

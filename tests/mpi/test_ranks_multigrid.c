@@ -54,7 +54,7 @@ static void all_ranks_pass_over_what_one_cannot_make(void **state)
     reference *a = reference_create(real, plain->rows + 2, plain->rows + 2);
     for (const triplet *e = plain->entries; e < plain->entries + plain->count; e++)
         reference_add(a, e->row, e->column, e->value);
-    const number *b = reference_multiply(a, random_numbers(real, a->rows));
+    const number *b = in_range_of(a);
     const solve_outcome outcome =
         expect_solved_together(*state, EVEN, (solve_request){a, b, .options = ""});
     expect_mention(outcome.result.pc, "none");

@@ -123,3 +123,9 @@ reference *easy_matrix(const scalar_type *type)
 {
     return stencil_matrix(type, (stencil){19, 17, 1, HERMITIAN, .varies = true});
 }
+
+const number *in_range_of(const reference *a)
+{
+    const number *b = reference_multiply(a, random_numbers(a->type, a->cols));
+    return unpack(a->type, a->rows, pack(a->type, a->rows, b));
+}

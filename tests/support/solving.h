@@ -42,5 +42,8 @@ typedef void method_check(weft_context *context, const scalar_type *type, const 
 void for_each_method_and_type(weft_context *context, method_check *check);
 void for_each_method_and_double_type(weft_context *context, method_check *check);
 
+/* A right-hand side that has a solution, rounded to the type. */
+const number *in_range_of(const reference *a);
+
 /* A small, well-conditioned, Hermitian positive definite matrix, which every method solves. */
 reference *easy_matrix(const scalar_type *type);

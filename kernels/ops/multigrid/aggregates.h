@@ -42,25 +42,40 @@ KERNEL void offer(strongest *kept, int most, float threshold, float strength, in
     kept->column[place] = column;
 }
 
-/* A scalar's strong connections are those that oppose its diagonal entry. Returns how far that
- * entry outweighs the others. */
+/* The near-null vectors, as interpolation.h has them. */
+typedef struct {
+    int count;
+    int64_t own;
+    const scalar *of_own, *of_ghost;
+} mode_view;
+
+KERNEL const scalar *modes_of(mode_view modes, int64_t column)
+{
+    return column < modes.own ? modes.of_own + column * modes.count
+                              : modes.of_ghost + (column - modes.own) * modes.count;
+}
+
+/* A scalar's strong connections are those that oppose its diagonal entry, in the product with the
+ * first mode. Returns how far that entry outweighs the others. */
 KERNEL double rank_entries(strongest *kept, int most, float threshold, int64_t row,
-                           const int64_t *start, const int32_t *column, const scalar *value)
+                           const int64_t *start, const int32_t *column, const scalar *value,
+                           mode_view modes)
 {
     const int64_t begin = start[row], end = start[row + 1];
     wide diagonal = 0;
     for (int64_t k = begin; k < end; k++)
         if (column[k] == row)
-            diagonal = (wide)value[k];
-    const double size = magnitude(diagonal);
-    const wide against = conjugate(diagonal) * (-1 / (size * size));
+            diagonal = (wide)(modes.count ? value[k] * *modes_of(modes, row) : value[k]);
+    const wide against = make_wide(-1, 0) / diagonal;
     double others = 0;
     for (int64_t k = begin; k < end; k++)
         if (column[k] != row) {
-            others += magnitude((wide)value[k]);
-            offer(kept, most, threshold, (float)real_part((wide)value[k] * against), column[k]);
+            const wide ratio =
+                (wide)(modes.count ? value[k] * *modes_of(modes, column[k]) : value[k]) * against;
+            others += magnitude(ratio);
+            offer(kept, most, threshold, (float)real_part(ratio), column[k]);
         }
-    return size / others;
+    return 1 / others;
 }
 
 /* The same for blocks, by the sums of their diagonals. The node's rows are merged as they go. */
@@ -106,16 +121,17 @@ KERNEL double rank_blocks(strongest *kept, int most, float threshold, int block,
  * `most` of 0, every node is a root. */
 KERNEL void find_neighbours(item_work node, int block, int64_t nodes, const int64_t *start,
                             const int32_t *column, const scalar *value, int64_t first_own,
-                            int64_t own, const int64_t *ghost, double threshold, int most,
+                            int64_t own, const int64_t *ghost, int modes, const scalar *mode, const scalar *ghost_mode, double threshold, int most,
                             uint8_t *degree, int32_t *neighbour, uint32_t *key, uint32_t *best)
 {
     const double most_dominance = 5;
+    const mode_view view = {modes, own, mode, ghost_mode};
     strongest kept;
     kept.count = 0;
     kept.contrary = 0;
     double dominance = most_dominance;
     if (most > 0)
-        dominance = block == 1 ? rank_entries(&kept, most, (float)threshold, node, start, column, value)
+        dominance = block == 1 ? rank_entries(&kept, most, (float)threshold, node, start, column, value, view)
                                : rank_blocks(&kept, most, (float)threshold, block, node, start, column,
                                              value, first_own, own, ghost);
     int count = 0;

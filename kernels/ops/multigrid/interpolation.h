@@ -88,6 +88,7 @@ KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
     const int width = modes ? modes : 1, coarse_block = modes ? modes : block;
     const int64_t first = p_start[row];
     scalar sum[WF_MOST_SOURCES * WF_LARGEST_BLOCK];
+    const mode_view view = {modes, own, mode, ghost_mode};
     row_sources sources;
     sources.count = (int)(p_start[row + 1] - first) / width;
     if (sources.count == 0)
@@ -122,8 +123,7 @@ KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
         if (!modes)
             sum[s] += value[k];
         for (int m = 0; m < modes; m++)
-            sum[s * modes + m] += value[k] * (j < own ? mode[(int64_t)j * modes + m]
-                                                      : ghost_mode[(j - own) * modes + m]);
+            sum[s * modes + m] += value[k] * modes_of(view, j)[m];
     }
 
     norm += magnitude(diagonal + lumped);

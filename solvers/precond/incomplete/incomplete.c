@@ -2,6 +2,7 @@
 #include "incomplete.h"
 
 #include "../prepare/prepare.h"
+#include "algebra/lone_pattern.h"
 #include "findings.h"
 
 #include <string.h>
@@ -214,6 +215,8 @@ static const wf_preconditioner_kind incomplete_kind = {.size = sizeof(incomplete
 
 static bool make(wf_preconditioner *pc)
 {
+    if (wf_chose(pc->options->coupling, "gather") && !wf_is_lone_lane(pc->matrix->context))
+        return wf_try_kind(pc, &wf_gathered);
     return (wf_allows_red_black(pc) && wf_try_kind(pc, &wf_red_black)) ||
            wf_try_kind(pc, &incomplete_kind);
 }

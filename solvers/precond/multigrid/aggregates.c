@@ -71,7 +71,7 @@ wf_layout wf_aggregate(wf_level *level, bool keeps_nodes, wf_strong_graph *graph
     wf_array *best = wf_array_create(context, rows, sizeof(uint32_t));
     WF_RECORD(context->direct, find_neighbours, wf_variant_of(level->type), &graph->nodes,
               WF_STRONG_GRAPH(level, graph), WF_VALUES_OF(level->a), WF_COLUMNS(&level->a->cols, level->a->ghost),
-              .threshold = threshold[level->depth > 0], .most = most, .key = key, .best = best);
+              .modes = level->modes, .mode = level->mode, .ghost_mode = level->ghost_mode.ghost, .threshold = threshold[level->depth > 0], .most = most, .key = key, .best = best);
     elect_roots(level, graph, key, best);
 
     level->aggregate = wf_array_create(context, rows, sizeof(int32_t));

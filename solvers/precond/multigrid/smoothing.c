@@ -62,7 +62,8 @@ static bool prepare_smoother(wf_level *level, const wf_options *options)
         return true;
     level->correction =
         wf_array_create(level->context, &level->a->rows.count, wf_size_of(level->type));
-    level->smoother = wf_preconditioner_try(level->a, options, options->smoother, level->type);
+    int64_t bad_row;
+    level->smoother = wf_preconditioner_try(level->a, options, options->smoother, level->type, &bad_row);
     return true;
 }
 

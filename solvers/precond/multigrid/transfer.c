@@ -52,7 +52,6 @@ static void list_sources(const wf_level *level, const wf_strong_graph *graph, in
 static void smooth(const wf_level *level, double damping, const weft_matrix *p)
 {
     wf_graph *direct = level->context->direct;
-    wf_halo_fetch(direct, &level->ghost_mode, level->mode);
     WF_RECORD(direct, smooth_interpolation, wf_variant_of(level->type), &p->rows.count,
               .block = level->block, WF_VALUES_OF(level->a), .own = &p->rows.count,
               .ghost = level->a->ghost, .aggregate = level->aggregate,
@@ -119,10 +118,8 @@ static void add_level(wf_level *level, const wf_layout *rows, int block)
                           .block = block,
                           .modes = level->modes,
                           .floor = wf_array_create(context, &rows->count, size)};
-    if (level->modes) {
+    if (level->modes)
         coarser->mode = wf_array_create(context, &rows->count, size * level->modes);
-        level->ghost_mode = wf_halo_buffers_create(wf_level_halo(level), size * level->modes);
-    }
 }
 
 static void make_operators(wf_level *level)
@@ -154,6 +151,9 @@ bool wf_coarsen(wf_level *level)
     const bool only_moves = size <= WF_MOST_DENSE_ROWS;
     if (only_moves)
         level->modes = 0;
+    if (level->modes)
+        level->ghost_mode = wf_halo_buffers_create(wf_level_halo(level), wf_size_of(level->type) * level->modes);
+    wf_halo_fetch(context->direct, &level->ghost_mode, level->mode);
     const bool smooths_both = level->is_hermitian || level->modes;
     const interpolation how = only_moves ? unsmoothed : interpolations[smooths_both][level->depth > 0];
     level->damping = how.damping;
@@ -177,6 +177,7 @@ bool wf_coarsen(wf_level *level)
 
 void wf_coarsen_again(wf_level *level)
 {
+    wf_halo_fetch(level->context->direct, &level->ghost_mode, level->mode);
     smooth(level, level->damping, level->smoothed);
     if (!level->tentative)
         wf_recompute(level->r);
