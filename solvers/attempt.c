@@ -296,8 +296,8 @@ wf_run_outcome wf_attempt_run(wf_attempt *attempt, wf_run_request request, const
     attempt->heard = 0;
 
     set_progress(attempt, stopping_test(attempt, request));
-    WF_RECORD(now, convert, wf_mixed_variant(attempt->a->type, pc->vector_type), &attempt->a->rows->count,
-              .factor = ldexp(1, -attempt->r_exponent), .x = residual,
+    WF_RECORD(now, convert, wf_mixed_variant(attempt->a->type, pc->vector_type),
+              &attempt->a->rows->count, .factor = ldexp(1, -attempt->r_exponent), .x = residual,
               .y = whole ? whole : system->r);
     if (whole)
         pc->kind->reduce(pc, now, 1, whole, system->r);

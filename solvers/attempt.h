@@ -6,8 +6,8 @@
 
 typedef struct {
     const wf_method *method;
-    int rung;            /* of the solver's ladder */
-    bool is_mixed;       /* has its preconditioner in float, and so most iterate, on a double system */
+    int rung;      /* of the solver's ladder */
+    bool is_mixed; /* has its preconditioner in float, and so most iterate, on a double system */
     bool needs_symmetry; /* of A and M, and is not to be tried without it */
 } wf_recipe;
 

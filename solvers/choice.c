@@ -120,7 +120,8 @@ void wf_choose_recipes(weft_solver *solver)
 
     solver->account = (wf_account){0};
     if (!named)
-        wf_account_add(&solver->account, "the system is%s Hermitian", solver->symmetry.a ? "" : " not");
+        wf_account_add(&solver->account, "the system is%s Hermitian",
+                       solver->symmetry.a ? "" : " not");
     if (solver->ladder.reason)
         wf_account_add(&solver->account, "%s", solver->ladder.reason);
     solver->account.lasting = strlen(solver->account.text);

@@ -74,7 +74,7 @@ static void partition(weft_solver *solver)
     weft_context *context = solver->a.context;
     const bool needs_numbering = wf_chose(options->ordering, "natural") ||
                                  options->block_size > 1 || !wf_solver_has_only_a_matrix(solver) ||
- solver->a.matrix->modes > 0 || solver->a.matrix->block_size > 1;
+                                 solver->a.matrix->modes > 0 || solver->a.matrix->block_size > 1;
     if (wf_chose(options->partition, "graph") && needs_numbering)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT,
                 "partition=graph renumbers the rows, which ordering=natural and block-size rule "

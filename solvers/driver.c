@@ -99,8 +99,8 @@ static wf_run_outcome run(wf_solve *s, bool resume, int64_t limit)
 }
 
 /* The iteration by which float, or a tentative choice, must have gained another digit. Healthy
- * methods take about as many iterations for one as a mesh of this size is across, or a few times more
- * at first. A cycle of multigrid costs as much as several. */
+ * methods take about as many iterations for one as a mesh of this size is across, or a few times
+ * more at first. A cycle of multigrid costs as much as several. */
 static int64_t deadline_for(const wf_solve *s, wf_recipe recipe)
 {
     const weft_solver *solver = s->solver;
@@ -160,7 +160,8 @@ static int64_t allowance(const weft_solver *solver, wf_recipe recipe, int64_t le
     const int last = (solver->first_recipe + solver->recipe_count - 1) % solver->recipe_count;
     if (!solver->options.max_it)
         return DEFAULT_ITERATIONS;
-    if (left <= DEFAULT_ITERATIONS || (recipe.method == solver->recipes[last].method && recipe.rung == solver->recipes[last].rung))
+    if (left <= DEFAULT_ITERATIONS || (recipe.method == solver->recipes[last].method &&
+                                       recipe.rung == solver->recipes[last].rung))
         return left;
     return left / 2 > DEFAULT_ITERATIONS ? left / 2 : DEFAULT_ITERATIONS;
 }

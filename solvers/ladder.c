@@ -15,10 +15,12 @@ enum {
 /* Jacobi-CG on rows with this much slack needs about as long as multigrid's set-up and solve. */
 static const double slack_on_gpu = 0.005, slack_on_cpu = 0.02;
 static const double most_weak_rows = 0.01;
-/* Diffusion opposes the diagonal with all its entries, elasticity with over half, a mass with none. */
+/* Diffusion opposes the diagonal with all its entries, elasticity with over half, a mass with none.
+ */
 static const double least_elliptic = 0.45, most_mass_like = 0.1;
 static const double first_drop = 1e-4, first_fill = 10, last_drop = 1e-7;
-/* The strongest factors may take this many updates, which is the rows times a line's length squared. */
+/* The strongest factors may take this many updates, which is the rows times a line's length
+ * squared. */
 static const double most_updates = 1e9;
 
 static wf_character read_character(const weft_matrix *matrix)
@@ -86,13 +88,16 @@ wf_ladder wf_ladder_for(const weft_matrix *matrix, bool is_hermitian, bool must_
     add_light_rungs(&ladder, matrix, is_hermitian || must_be_hermitian, must_be_hermitian);
     const wf_rung patient = {.pc = "diagonal"};
     const bool factors_early = matrix->all_entries <= MOST_ENTRIES_TO_FACTOR_EARLY;
-    const double last_fill = 2 * sqrt(most_updates * (double)matrix->rows.size) / fmax(1, (double)matrix->all_entries);
+    const double last_fill =
+        2 * sqrt(most_updates * (double)matrix->rows.size) / fmax(1, (double)matrix->all_entries);
     const char *threshold = must_be_hermitian ? "ict" : "ilut";
     if (!factors_early)
         ladder.rungs[ladder.count++] = patient;
-    ladder.rungs[ladder.count++] = (wf_rung){threshold, true, false, first_drop, first_fill, factors_early};
+    ladder.rungs[ladder.count++] =
+        (wf_rung){threshold, true, false, first_drop, first_fill, factors_early};
     if (last_fill > first_fill)
-        ladder.rungs[ladder.count++] = (wf_rung){threshold, true, false, last_drop, last_fill, factors_early};
+        ladder.rungs[ladder.count++] =
+            (wf_rung){threshold, true, false, last_drop, last_fill, factors_early};
     if (factors_early)
         ladder.rungs[ladder.count++] = patient;
     return ladder;

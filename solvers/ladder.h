@@ -1,4 +1,5 @@
-/* What `auto` means for the preconditioner: a ladder of them, which a solve climbs until one works. */
+/* What `auto` means for the preconditioner: a ladder of them, which a solve climbs until one works.
+ */
 #pragma once
 
 #include "matrix.h"
@@ -19,8 +20,8 @@ typedef struct {
     const char *reason; /* for the first; NULL if the caller chose it */
 } wf_ladder;
 
-/* Collective. One rung, which is not tentative, can always be made. If the ladder `must_be_hermitian`,
- * so are its preconditioners. */
+/* Collective. One rung, which is not tentative, can always be made. If the ladder
+ * `must_be_hermitian`, so are its preconditioners. */
 wf_ladder wf_ladder_for(const weft_matrix *matrix, bool is_hermitian, bool must_be_hermitian);
 
 /* Whether a rung that finds no usable pivot shows that a later one would not either. */

@@ -73,6 +73,12 @@ void wf_solver_refresh_preconditioner(weft_solver *solver)
     wf_solver_refresh_attempt(solver);
 }
 
+static void rebuild(weft_solver *solver)
+{
+    wf_solver_forget(solver);
+    wf_solver_start(solver);
+}
+
 static void follow(weft_solver *solver, wf_versions version, weft_reuse reuse)
 {
     weft_context *context = solver->a.context;
@@ -84,17 +90,20 @@ static void follow(weft_solver *solver, wf_versions version, weft_reuse reuse)
     }
     solver->version = version;
     if (reuse == WEFT_REBUILT) {
-        wf_solver_forget(solver);
-        wf_solver_start(solver);
+        rebuild(solver);
     } else {
         wf_problem_gauge(&solver->a, solver->residual, solver->best, solver->measure);
         if (reuse == WEFT_KEPT && can_keep(solver))
             wf_solver_refresh_attempt(solver);
         else
             wf_solver_refresh_preconditioner(solver);
-        wf_check_symmetry(solver);
-        wf_solver_prepare_first(solver);
-        wf_wait(context);
+        const bool was_hermitian = solver->symmetry.a;
+        if (!wf_check_symmetry(solver) && was_hermitian && solver->ladder.count > 1) {
+            rebuild(solver); /* as the ladder was for Hermitian values */
+        } else {
+            wf_solver_prepare_first(solver);
+            wf_wait(context);
+        }
     }
     solver->setup_seconds = wf_seconds() - began;
 }

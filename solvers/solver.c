@@ -66,7 +66,8 @@ static void pass_over(weft_solver *solver, int rung, weft_status why)
     wf_solver_drop_preconditioner(solver);
     solver->lacks_rung[rung] = true;
     for (int k = rung + 1; k < solver->ladder.count && why != WEFT_OUT_OF_MEMORY; k++)
-        solver->lacks_rung[k] |= wf_rung_shares_failure(&solver->ladder.rungs[rung], &solver->ladder.rungs[k]);
+        solver->lacks_rung[k] |=
+            wf_rung_shares_failure(&solver->ladder.rungs[rung], &solver->ladder.rungs[k]);
     wf_account_add(account, "%s %s", solver->ladder.rungs[rung].pc,
                    why == WEFT_OUT_OF_MEMORY ? "does not fit in memory" : "finds no usable pivot");
     if (!solver->in_use[0])

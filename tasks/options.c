@@ -36,7 +36,8 @@ static const option table[] = {
     {{"pc",
       "auto, none, jacobi, ilu, ic, ilut, ict, dilu, sgs, ainv, fsai, afsai, isai, sainv, neumann, "
       "chebyshev, block-jacobi, amg",
-      "auto", "Preconditioner; auto reads the matrix, and moves to a stronger one if its choice stalls"},
+      "auto",
+      "Preconditioner; auto reads the matrix, and moves to a stronger one if its choice stalls"},
      FIELD(pc),
      CHOICE,
      SOLVER,
@@ -151,7 +152,8 @@ static const option table[] = {
      SOLVER,
      0},
     {{"coupling", "auto, none, gather", "auto",
-      "How factors treat the entries between lanes; none is block Jacobi, and gather makes them on one lane"},
+      "How factors treat the entries between lanes; none is block Jacobi, and gather makes them on "
+      "one lane"},
      FIELD(coupling),
      CHOICE,
      SOLVER,

@@ -19,7 +19,8 @@ static told solve_with(weft_context *context, weft_solver *solver, const referen
     const number *b = random_numbers(real, a->rows);
     weft_vector *x = make_vector(context, real, a->rows, NULL);
     told outcome;
-    expect_ok(weft_solver_solve(solver, make_vector(context, real, a->rows, b), x, &outcome.result));
+    expect_ok(
+        weft_solver_solve(solver, make_vector(context, real, a->rows, b), x, &outcome.result));
     expect_ok(weft_solver_get_choices(solver, &outcome.choices));
     outcome.choices = text("%s", outcome.choices);
     expect_true_verdict(a, b, 1e-8, (solve_outcome){outcome.result, read_vector(x, real, a->rows)});

@@ -442,7 +442,7 @@ static void a_monitor_hears_all_of_a_long_run(void **state)
     for (int form = AS_MATRIX; form <= AS_CALLBACK; form += AS_CALLBACK) {
         observer o = {.s = &s};
         s.solver = make_operator_solver(operator_of(*state, real, s.matrix, (operator_form)form),
-                                        NULL, "guess=zero");
+                                        NULL, "guess=zero pc=none");
         expect_ok(weft_solver_set_monitor(s.solver, monitor, &o));
         expect_true(solved(&s, "").iterations == o.heard - 1 && o.heard > 70);
         expect_true(o.norm[o.heard - 1] <= 1e-8 && o.norm[o.heard - 2] > 1e-8);

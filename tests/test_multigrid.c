@@ -88,7 +88,9 @@ static void the_hierarchy_does_not_depend_on_the_lanes(void **state)
         weft_solver *solver = make_solver(make_matrix(*state, a), "pc=amg partition=given");
         const number *got = preconditioned(*state, solver, a, r);
         expect_same(a->rows, got,
-                    preconditioned(*state, make_solver(make_matrix(*state, a), "pc=amg partition=given"), a, r));
+                    preconditioned(*state,
+                                   make_solver(make_matrix(*state, a), "pc=amg partition=given"), a,
+                                   r));
         if (k == 0 || !context_info(*state).on_gpu) /* whose rounding breaks ties in other ways */
             expect_near(a, got,
                         preconditioned(alone, make_solver(make_matrix(alone, a), "pc=amg"), a, r));
@@ -107,7 +109,8 @@ static void a_consistent_singular_system_is_solved(void **state)
     const reference *a = no_flux_matrix(real, (stencil){30, 25, 1, SYMMETRIC, true, false});
     const number *b = in_range_of(a);
     for (int k = 0; k < 2; k++) {
-        const solve_request request = {a, b, .options = text("pc=amg precision=%s", k ? "mixed" : "double")};
+        const solve_request request = {
+            a, b, .options = text("pc=amg precision=%s", k ? "mixed" : "double")};
         expect_true(expect_solved(*state, request).result.iterations <= 25);
     }
 }
@@ -196,7 +199,8 @@ static void expect_refusal(weft_status status, const char *word)
 static void bad_input_is_refused(void **state)
 {
     weft_matrix *matrix = make_matrix(*state, tridiagonal_matrix(real, 4, 1, 0, 1));
-    weft_vector *zero = make_vector(*state, real, 4, NULL), *other = make_vector(*state, real, 5, NULL);
+    weft_vector *zero = make_vector(*state, real, 4, NULL),
+                *other = make_vector(*state, real, 5, NULL);
     const double position[] = {0, 0, NAN, 1};
     weft_solver *solver = NULL;
     expect_refusal(weft_solver_create(matrix, "pc=amg", &solver), "row 1");

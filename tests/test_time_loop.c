@@ -12,7 +12,7 @@ enum { STEPS = 1000, STEPS_ON_SEVERAL_LANES = 10 };
 
 static const scalar_type *const real = &scalar_types[WEFT_DOUBLE];
 static const stencil plain = {5, 4, 1, HERMITIAN, true, false},
- with_corners = {5, 4, 1, HERMITIAN, true, true};
+                     with_corners = {5, 4, 1, HERMITIAN, true, true};
 
 typedef struct {
     weft_context *context;

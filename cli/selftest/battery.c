@@ -53,7 +53,7 @@ static void add_method(check_battery *battery, const char *method, int turn)
 }
 
 /* Their orders are named, since the default differs between a core and a GPU. */
-static void add_factorisations(check_battery *battery, weft_type type)
+static void add_preconditioners(check_battery *battery, weft_type type)
 {
     const char *precision = type_is_single(type) ? "auto" : "mixed";
     add_solve(battery, STENCIL, type, "cg", "ic", precision, "fused");
@@ -62,13 +62,14 @@ static void add_factorisations(check_battery *battery, weft_type type)
     add_solve(battery, STENCIL, type, "gmres", "ilu ordering=natural block-size=7", "auto",
               "fused");
     add_solve(battery, LONG_ROW, type, "gmres", "ilut", "auto", "fused");
+    add_solve(battery, UNSTRUCTURED, type, "gmres", "amg", precision, "fused");
 }
 
 static void add_checks(check_battery *battery, weft_type type)
 {
     add(battery, (check){.kind = ASSEMBLY, .sample = UNSTRUCTURED, .type = type, .form = AS_COO});
     add(battery, (check){.kind = ASSEMBLY, .sample = UNSTRUCTURED, .type = type, .form = AS_CSR});
-    add_factorisations(battery, type);
+    add_preconditioners(battery, type);
     for (sample_kind sample = 0; sample < SAMPLE_COUNT; sample++) {
         add(battery, (check){.kind = PRODUCT, .sample = sample, .type = type});
         /* Only in a solve does a format's product add up dot products too. */

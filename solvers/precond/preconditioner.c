@@ -40,7 +40,8 @@ bool wf_try_kind(wf_preconditioner *pc, const wf_preconditioner_kind *kind)
 static bool try_choice(wf_preconditioner *pc, const char *choice)
 {
     static const wf_named_preconditioner *const families[] = {
-        wf_diagonal_family, wf_incomplete_family, wf_inverse_family, wf_polynomial_family, wf_multigrid_family, NULL};
+        wf_diagonal_family,   wf_incomplete_family, wf_inverse_family,
+        wf_polynomial_family, wf_multigrid_family,  NULL};
     for (const wf_named_preconditioner *const *family = families; *family; family++)
         for (const wf_named_preconditioner *named = *family; named->name; named++)
             if (wf_chose(choice, named->name)) {
@@ -50,7 +51,8 @@ static bool try_choice(wf_preconditioner *pc, const char *choice)
     return wf_fail(&pc->matrix->context->failure, WEFT_BAD_ARGUMENT, "this pc does not exist");
 }
 
-static void refuse(const weft_matrix *matrix, const wf_options *options, const char *choice, long long row)
+static void refuse(const weft_matrix *matrix, const wf_options *options, const char *choice,
+                   long long row)
 {
     wf_failure *failure = &matrix->context->failure;
     if (wf_chose(choice, "jacobi") || wf_chose(choice, "amg"))
@@ -65,8 +67,8 @@ static void refuse(const weft_matrix *matrix, const wf_options *options, const c
                     : "the matrix may be singular");
 }
 
-wf_preconditioner *wf_preconditioner_try(weft_matrix *matrix, const wf_options *options, const char *choice,
-                               weft_type type, int64_t *bad_row)
+wf_preconditioner *wf_preconditioner_try(weft_matrix *matrix, const wf_options *options,
+                                         const char *choice, weft_type type, int64_t *bad_row)
 {
     wf_preconditioner *pc = wf_allocate(&matrix->context->failure, 1, sizeof *pc);
     if (!pc)
@@ -75,7 +77,7 @@ wf_preconditioner *wf_preconditioner_try(weft_matrix *matrix, const wf_options *
     *pc = (wf_preconditioner){.matrix = matrix,
                               .options = options,
                               .type = type,
-.vector_type = type,
+                              .vector_type = type,
                               .exponent = exponent,
                               .factor = ldexp(1, -exponent),
                               .rows = &matrix->rows,

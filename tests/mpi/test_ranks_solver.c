@@ -104,7 +104,7 @@ static void auto_judges_the_whole_matrix(void **state)
     request.a = a;
     result = expect_solved_together(*state, UNEVEN, request).result;
     expect_true(strncmp(result.ksp, "cg", 2) != 0);
-    assert_string_equal(result.pc, "none");
+    assert_string_equal(result.pc, "ilu");
 }
 
 /* For each row of an even split, `ratio` to the power of its rank. */

@@ -32,8 +32,10 @@ reference *irregular_matrix(const scalar_type *type, int64_t order);
 /* Diffusion on a grid with no flux through its faces, so that constants are the null space. */
 reference *no_flux_matrix(const scalar_type *type, stencil shape);
 
-/* Diffusion on a square with fixed boundary values, and upwind transport at this cell Peclet number. */
+/* Diffusion on a square with fixed boundary values, and upwind transport at this cell Peclet
+ * number. */
 reference *transport_matrix(const scalar_type *type, int64_t side, double peclet);
 
-/* A strip of springs, with both diagonals, held at its left end. `position` gets the coordinates. */
+/* A strip of springs, with both diagonals, held at its left end. `position` gets the coordinates.
+ */
 reference *truss_matrix(const scalar_type *type, int64_t length, int64_t height, double **position);

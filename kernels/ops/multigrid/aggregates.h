@@ -121,8 +121,9 @@ KERNEL double rank_blocks(strongest *kept, int most, float threshold, int block,
  * `most` of 0, every node is a root. */
 KERNEL void find_neighbours(item_work node, int block, int64_t nodes, const int64_t *start,
                             const int32_t *column, const scalar *value, int64_t first_own,
-                            int64_t own, const int64_t *ghost, int modes, const scalar *mode, const scalar *ghost_mode, double threshold, int most,
-                            uint8_t *degree, int32_t *neighbour, uint32_t *key, uint32_t *best)
+                            int64_t own, const int64_t *ghost, int modes, const scalar *mode,
+                            const scalar *ghost_mode, double threshold, int most, uint8_t *degree,
+                            int32_t *neighbour, uint32_t *key, uint32_t *best)
 {
     const double most_dominance = 5;
     const mode_view view = {modes, own, mode, ghost_mode};
@@ -131,9 +132,10 @@ KERNEL void find_neighbours(item_work node, int block, int64_t nodes, const int6
     kept.contrary = 0;
     double dominance = most_dominance;
     if (most > 0)
-        dominance = block == 1 ? rank_entries(&kept, most, (float)threshold, node, start, column, value, view)
-                               : rank_blocks(&kept, most, (float)threshold, block, node, start, column,
-                                             value, first_own, own, ghost);
+        dominance = block == 1 ? rank_entries(&kept, most, (float)threshold, node, start, column,
+                                              value, view)
+                               : rank_blocks(&kept, most, (float)threshold, block, node, start,
+                                             column, value, first_own, own, ghost);
     int count = 0;
     for (; count < kept.count && dominance < most_dominance; count++) {
         /* On stretched elements, contrary entries cancel others that look strong. */
@@ -197,8 +199,8 @@ KERNEL void mark_roots(item_work node, int block, const uint32_t *key, int64_t *
     mark[node] = key[node * block] == ROOT;
 }
 
-KERNEL void number_roots(item_work node, int block, const int64_t *roots_before,
-                         int64_t first_root, int32_t *aggregate)
+KERNEL void number_roots(item_work node, int block, const int64_t *roots_before, int64_t first_root,
+                         int32_t *aggregate)
 {
     const bool is_root = roots_before[node + 1] > roots_before[node];
     for (int c = 0; c < block; c++)

@@ -1,5 +1,6 @@
-/* The inverse of the coarsest matrix, by Gauss and Jordan, dense and in double. It lies on one lane.
- * Its floor (see relaxation.h) is added to its diagonal, so a semidefinite one needs no pivoting. */
+/* The inverse of the coarsest matrix, by Gauss and Jordan, dense and in double. It lies on one
+ * lane. Its floor (see relaxation.h) is added to its diagonal, so a semidefinite one needs no
+ * pivoting. */
 #pragma once
 
 #include "operands.h"

@@ -1,9 +1,11 @@
-/* Smoothed aggregation's P = (I - damping D^-1 A) T (Vanek, Mandel and Brezina, Computing 56, 1996).
+/* Smoothed aggregation's P = (I - damping D^-1 A) T (Vanek, Mandel and Brezina, Computing 56,
+ * 1996).
  *
- * T puts the `modes` near-null vectors, mode[row modes + m], in the columns of each row's aggregate.
- * With no modes, it has a constant for each unknown of a node, and those are not mixed. A row of P
- * draws on a few aggregates, its sources. Its entries of A that lead to any other count as leading
- * to its own, which keeps the modes in the range of P. D is the 1-norm of the row so filtered. */
+ * T puts the `modes` near-null vectors, mode[row modes + m], in the columns of each row's
+ * aggregate. With no modes, it has a constant for each unknown of a node, and those are not mixed.
+ * A row of P draws on a few aggregates, its sources. Its entries of A that lead to any other count
+ * as leading to its own, which keeps the modes in the range of P. D is the 1-norm of the row so
+ * filtered. */
 #pragma once
 
 #include "aggregates.h"
@@ -78,8 +80,8 @@ KERNEL int find_source(const row_sources *sources, int32_t aggregate)
 }
 
 KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
-                                 const int32_t *column, const scalar *value,
-                                 int64_t own, const int64_t *ghost, const int32_t *aggregate,
+                                 const int32_t *column, const scalar *value, int64_t own,
+                                 const int64_t *ghost, const int32_t *aggregate,
                                  const int32_t *ghost_aggregate, int modes, const scalar *mode,
                                  const scalar *ghost_mode, double damping, const int64_t *p_start,
                                  const int32_t *p_column, int64_t p_first, int64_t p_own,
@@ -94,7 +96,8 @@ KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
     if (sources.count == 0)
         return;
     for (int s = 0; s < sources.count; s++) {
-        const int64_t j = global_column(p_column[first + (int64_t)s * width], p_first, p_own, p_ghost);
+        const int64_t j =
+            global_column(p_column[first + (int64_t)s * width], p_first, p_own, p_ghost);
         sources.aggregate[s] = (int32_t)j / coarse_block;
     }
     sources.home = find_source(&sources, aggregate[row]);
@@ -130,8 +133,9 @@ KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
     const wide step = conjugate(diagonal) * (damping / (sqrt(square(diagonal)) * norm));
     for (int s = 0; s < sources.count; s++)
         for (int m = 0; m < width; m++) {
-            const scalar plain =
-                s != sources.home ? (scalar)0 : modes ? mode[row * modes + m] : (scalar)1;
+            const scalar plain = s != sources.home ? (scalar)0
+                                 : modes           ? mode[row * modes + m]
+                                                   : (scalar)1;
             const scalar smooth = (scalar)((wide)plain - step * (wide)sum[s * width + m]);
             p_value[first + (int64_t)s * width + m] = is_finite((wide)smooth) ? smooth : plain;
         }

@@ -15,8 +15,8 @@ KERNEL double length_of(wide z)
 
 /* The finest level makes its floor, and notes the first row that it cannot weigh. */
 KERNEL void invert_row_norms(item_work row, const int64_t *start, const int32_t *column,
-                       const scalar *value, bool is_finest, scalar *floor, scalar *weight,
-                       wf_first *bad)
+                             const scalar *value, bool is_finest, scalar *floor, scalar *weight,
+                             wf_first *bad)
 {
     const double rounding = WF_SINGLE ? 2e-7 : 1e-12;
     wide diagonal = is_finest ? (wide)0 : (wide)floor[row];

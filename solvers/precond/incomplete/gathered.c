@@ -17,7 +17,8 @@ typedef struct {
 } gathered;
 
 /* Keeps the order of the elements. */
-static wf_shuffle *plan_move(const wf_preconditioner *pc, const wf_layout *from, const wf_layout *to)
+static wf_shuffle *plan_move(const wf_preconditioner *pc, const wf_layout *from,
+                             const wf_layout *to)
 {
     weft_context *context = pc->matrix->context;
     int64_t *source = wf_allocate(&context->failure, to->local, sizeof *source);

@@ -4,10 +4,12 @@
 #include "findings.h"
 #include "ordering.h"
 
-/* An election takes about a dozen rounds, and asking whether it is over costs more than a late one. */
+/* An election takes about a dozen rounds, and asking whether it is over costs more than a late one.
+ */
 enum { FIRST_ROUNDS = 10, LATER_ROUNDS = 3 };
 
-/* The part of a node's strongest connection that makes one strong: on the finest level, and below. */
+/* The part of a node's strongest connection that makes one strong: on the finest level, and below.
+ */
 static const double threshold[2] = {0.2, 0.15};
 
 static void elect_roots(const wf_level *level, const wf_strong_graph *graph, wf_array *key,
@@ -62,7 +64,8 @@ wf_layout wf_aggregate(wf_level *level, bool keeps_nodes, wf_strong_graph *graph
     weft_context *context = level->context;
     const wf_extent *rows = &level->a->rows.count;
     const int64_t longest = level->a->longest_row;
-    const int most = keeps_nodes ? 0 : (int)(longest < WF_MOST_NEIGHBOURS ? longest : WF_MOST_NEIGHBOURS);
+    const int most =
+        keeps_nodes ? 0 : (int)(longest < WF_MOST_NEIGHBOURS ? longest : WF_MOST_NEIGHBOURS);
     graph->nodes = wf_blocks(context, rows, level->block);
     const wf_extent room = wf_scaled(context, &graph->nodes, most);
     graph->degree = wf_array_create(context, &graph->nodes, sizeof(uint8_t));
@@ -70,8 +73,10 @@ wf_layout wf_aggregate(wf_level *level, bool keeps_nodes, wf_strong_graph *graph
     wf_array *key = wf_array_create(context, rows, sizeof(uint32_t));
     wf_array *best = wf_array_create(context, rows, sizeof(uint32_t));
     WF_RECORD(context->direct, find_neighbours, wf_variant_of(level->type), &graph->nodes,
-              WF_STRONG_GRAPH(level, graph), WF_VALUES_OF(level->a), WF_COLUMNS(&level->a->cols, level->a->ghost),
-              .modes = level->modes, .mode = level->mode, .ghost_mode = level->ghost_mode.ghost, .threshold = threshold[level->depth > 0], .most = most, .key = key, .best = best);
+              WF_STRONG_GRAPH(level, graph), WF_VALUES_OF(level->a),
+              WF_COLUMNS(&level->a->cols, level->a->ghost), .modes = level->modes,
+              .mode = level->mode, .ghost_mode = level->ghost_mode.ghost,
+              .threshold = threshold[level->depth > 0], .most = most, .key = key, .best = best);
     elect_roots(level, graph, key, best);
 
     level->aggregate = wf_array_create(context, rows, sizeof(int32_t));

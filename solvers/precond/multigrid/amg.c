@@ -44,7 +44,8 @@ static void take_modes(const weft_matrix *matrix, wf_level *finest)
 /* Blocks that a lane cuts are taken as scalars. */
 static int find_block_size(const wf_preconditioner *pc)
 {
-    const int given = pc->options->block_size ? (int)pc->options->block_size : pc->matrix->block_size;
+    const int given =
+        pc->options->block_size ? (int)pc->options->block_size : pc->matrix->block_size;
     if (!given)
         return wf_find_block_size(pc->matrix);
     return wf_cuts_blocks(pc->matrix, given) ? 1 : given;
@@ -109,10 +110,10 @@ static bool create(wf_preconditioner *pc)
 
 static int64_t sum_storage_versions(const wf_level *level)
 {
-    return level->coarser ? level->p->storage_version + level->r->storage_version +
-                                level->coarser->a->storage_version +
-                                sum_storage_versions(level->coarser)
-                          : 0;
+    return level->coarser
+               ? level->p->storage_version + level->r->storage_version +
+                     level->coarser->a->storage_version + sum_storage_versions(level->coarser)
+               : 0;
 }
 
 static bool refresh(wf_preconditioner *pc)
@@ -139,7 +140,8 @@ static void destroy_levels(wf_level *level)
     destroy_levels(level->coarser);
     wf_preconditioner_destroy(level->smoother);
     wf_scaled_operator_destroy(&level->product);
-    weft_matrix *const matrices[] = {level->ap, level->p, level->r, level->smoothed, level->tentative, level->a};
+    weft_matrix *const matrices[] = {level->ap,       level->p,         level->r,
+                                     level->smoothed, level->tentative, level->a};
     for (size_t k = 0; k < sizeof matrices / sizeof(weft_matrix *); k++)
         weft_matrix_destroy(matrices[k]);
     wf_halo_buffers_destroy(&level->ghost_aggregate);

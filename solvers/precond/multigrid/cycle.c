@@ -21,7 +21,8 @@ static void find_residual(const wf_level *level, wf_graph *graph, const wf_array
 {
     wf_scaled_operator_multiply(
         &level->product, graph,
-        (wf_product){.alpha = {-1, 0}, .x = level->x, .beta = {1, 0}, .v = b, .y = level->residual});
+        (wf_product){
+            .alpha = {-1, 0}, .x = level->x, .beta = {1, 0}, .v = b, .y = level->residual});
 }
 
 static void apply_smoother(const wf_level *level, wf_graph *graph, const wf_array *r, wf_array *z)
@@ -54,9 +55,11 @@ static void correct_from_coarser(const wf_level *level, wf_graph *graph, int swe
     find_residual(level, graph, b);
     wf_record_product(graph, wf_exact_operator(level->r),
                       (wf_product){.alpha = {1, 0}, .x = level->residual, .y = coarser->b});
-    wf_cycle(coarser, graph, sweeps < LEAST_COARSE_SWEEPS ? LEAST_COARSE_SWEEPS : sweeps, level->type, 1, coarser->b, coarser->x);
-    wf_record_product(graph, wf_exact_operator(level->p),
-                      (wf_product){.alpha = {1, 0}, .x = coarser->x, .beta = {1, 0}, .y = level->x});
+    wf_cycle(coarser, graph, sweeps < LEAST_COARSE_SWEEPS ? LEAST_COARSE_SWEEPS : sweeps,
+             level->type, 1, coarser->b, coarser->x);
+    wf_record_product(
+        graph, wf_exact_operator(level->p),
+        (wf_product){.alpha = {1, 0}, .x = coarser->x, .beta = {1, 0}, .y = level->x});
 }
 
 void wf_cycle(const wf_level *level, wf_graph *graph, int sweeps, weft_type type, double factor,

@@ -16,7 +16,8 @@ typedef struct {
     .block = (level)->block, .nodes = &(graph)->nodes, .degree = (graph)->degree,                  \
     .neighbour = (graph)->neighbour
 
-#define WF_VALUES_OF(matrix) .start = (matrix)->start, .column = (matrix)->column, .value = (matrix)->value
+#define WF_VALUES_OF(matrix)                                                                       \
+    .start = (matrix)->start, .column = (matrix)->column, .value = (matrix)->value
 
 typedef struct wf_level {
     weft_context *context;
@@ -48,8 +49,8 @@ const wf_halo *wf_level_halo(const wf_level *level);
 
 /* ---- aggregates.c ---- */
 
-/* Sets `aggregate` and its ghosts, and returns how the lanes share the roots. If `keeps_nodes`, each
- * node is an aggregate. */
+/* Sets `aggregate` and its ghosts, and returns how the lanes share the roots. If `keeps_nodes`,
+ * each node is an aggregate. */
 wf_layout wf_aggregate(wf_level *level, bool keeps_nodes, wf_strong_graph *graph);
 
 /* ---- transfer.c ---- */

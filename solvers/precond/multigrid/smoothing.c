@@ -24,8 +24,8 @@ static void invert(wf_level *level)
     for (int k = 0; k < 2; k++)
         if (!level->dense[k])
             level->dense[k] = wf_array_create(context, &entries, sizeof(wf_number));
-    WF_RECORD(context->direct, spread_coarsest, variant, rows, WF_VALUES_OF(a), .own = rows, .floor = level->floor,
-              .dense = level->dense[size % 2]);
+    WF_RECORD(context->direct, spread_coarsest, variant, rows, WF_VALUES_OF(a), .own = rows,
+              .floor = level->floor, .dense = level->dense[size % 2]);
     for (int pivot = 0; pivot < size; pivot++)
         WF_RECORD(context->direct, eliminate_column, variant, rows, .pivot = pivot, .own = rows,
                   .floor = level->floor, .dense = level->dense[(size - pivot) % 2],
@@ -41,9 +41,8 @@ static int64_t invert_row_norms(wf_level *level)
         level->bad_row = wf_array_record(context, sizeof(wf_first));
     }
     WF_RECORD(context->direct, invert_row_norms, wf_variant_of(level->type), &a->rows.count,
-              WF_VALUES_OF(a),
-              .is_finest = level->depth == 0, .floor = level->floor, .weight = level->weight,
-              .bad = level->bad_row);
+              WF_VALUES_OF(a), .is_finest = level->depth == 0, .floor = level->floor,
+              .weight = level->weight, .bad = level->bad_row);
     if (level->depth > 0)
         return -1;
     return wf_ranks_first(context, wf_read_first_row(context, level->bad_row, &a->rows));
@@ -63,7 +62,8 @@ static bool prepare_smoother(wf_level *level, const wf_options *options)
     level->correction =
         wf_array_create(level->context, &level->a->rows.count, wf_size_of(level->type));
     int64_t bad_row;
-    level->smoother = wf_preconditioner_try(level->a, options, options->smoother, level->type, &bad_row);
+    level->smoother =
+        wf_preconditioner_try(level->a, options, options->smoother, level->type, &bad_row);
     return true;
 }
 

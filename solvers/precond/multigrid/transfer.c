@@ -17,8 +17,8 @@ typedef struct {
     double damping;
 } interpolation;
 
-/* By whether R is smoothed too; for the finest level, and for the others. The finest level's entries
- * set the time and the memory, and more sources there save few iterations. */
+/* By whether R is smoothed too; for the finest level, and for the others. The finest level's
+ * entries set the time and the memory, and more sources there save few iterations. */
 static const interpolation interpolations[2][2] = {{{3, 4. / 3}, {WF_MOST_SOURCES, 1.6}},
                                                    {{2, 1.7}, {WF_MOST_SOURCES, 1.7}}};
 static const interpolation unsmoothed = {1, 0};
@@ -45,8 +45,8 @@ static void list_sources(const wf_level *level, const wf_strong_graph *graph, in
 {
     WF_RECORD(level->context->direct, list_sources, WF_INDEX, &level->a->rows.count,
               WF_STRONG_GRAPH(level, graph), .aggregate = level->aggregate,
-              .ghost_aggregate = level->ghost_aggregate.ghost, .most = most,
-              .modes = level->modes, .p_start = start, .p_column = column);
+              .ghost_aggregate = level->ghost_aggregate.ghost, .most = most, .modes = level->modes,
+              .p_start = start, .p_column = column);
 }
 
 static void smooth(const wf_level *level, double damping, const weft_matrix *p)
@@ -56,10 +56,9 @@ static void smooth(const wf_level *level, double damping, const weft_matrix *p)
               .block = level->block, WF_VALUES_OF(level->a), .own = &p->rows.count,
               .ghost = level->a->ghost, .aggregate = level->aggregate,
               .ghost_aggregate = level->ghost_aggregate.ghost, .modes = level->modes,
-              .mode = level->mode, .ghost_mode = level->ghost_mode.ghost,
-              .damping = damping, .p_start = p->start, .p_column = p->column,
-              .p_first = &p->cols.first, .p_own = &p->cols.count, .p_ghost = p->ghost,
-              .p_value = p->value);
+              .mode = level->mode, .ghost_mode = level->ghost_mode.ghost, .damping = damping,
+              .p_start = p->start, .p_column = p->column, .p_first = &p->cols.first,
+              .p_own = &p->cols.count, .p_ghost = p->ghost, .p_value = p->value);
 }
 
 static weft_matrix *interpolate(const wf_level *level, const wf_strong_graph *graph,
@@ -98,9 +97,8 @@ static void restrict_floor(const wf_level *level)
     if (!product)
         return;
     wf_halo_fetch(direct, &product->halo, level->floor);
-    WF_RECORD(direct, restrict_floor, wf_variant_of(level->type), &r->rows.count,
-              WF_VALUES_OF(r), .own = &r->cols.count,
-              .floor = level->floor, .ghost_floor = product->halo.ghost,
+    WF_RECORD(direct, restrict_floor, wf_variant_of(level->type), &r->rows.count, WF_VALUES_OF(r),
+              .own = &r->cols.count, .floor = level->floor, .ghost_floor = product->halo.ghost,
               .coarse_floor = level->coarser->floor);
 }
 
@@ -114,7 +112,7 @@ static void add_level(wf_level *level, const wf_layout *rows, int block)
     *coarser = (wf_level){.context = context,
                           .type = level->type,
                           .depth = level->depth + 1,
-.is_hermitian = level->is_hermitian,
+                          .is_hermitian = level->is_hermitian,
                           .block = block,
                           .modes = level->modes,
                           .floor = wf_array_create(context, &rows->count, size)};
@@ -126,7 +124,8 @@ static void make_operators(wf_level *level)
 {
     weft_context *context = level->context;
     const wf_number one = {1, 0}, zero = {0, 0};
-    level->r = wf_matrix_transpose(level->tentative ? level->tentative : level->smoothed, WEFT_CONJUGATE_TRANSPOSE);
+    level->r = wf_matrix_transpose(level->tentative ? level->tentative : level->smoothed,
+                                   WEFT_CONJUGATE_TRANSPOSE);
     if (!level->r)
         return;
     if (level->modes)
@@ -152,10 +151,12 @@ bool wf_coarsen(wf_level *level)
     if (only_moves)
         level->modes = 0;
     if (level->modes)
-        level->ghost_mode = wf_halo_buffers_create(wf_level_halo(level), wf_size_of(level->type) * level->modes);
+        level->ghost_mode =
+            wf_halo_buffers_create(wf_level_halo(level), wf_size_of(level->type) * level->modes);
     wf_halo_fetch(context->direct, &level->ghost_mode, level->mode);
     const bool smooths_both = level->is_hermitian || level->modes;
-    const interpolation how = only_moves ? unsmoothed : interpolations[smooths_both][level->depth > 0];
+    const interpolation how =
+        only_moves ? unsmoothed : interpolations[smooths_both][level->depth > 0];
     level->damping = how.damping;
 
     wf_strong_graph graph;

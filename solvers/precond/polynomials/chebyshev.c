@@ -102,7 +102,10 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
         wf_array *next = iterate[(left - 1) % 2];
         const bool is_first = left == self->degree; /* so that the previous iterate is 0 */
         const double next_rho = 1 / (2 * centre / radius - rho), momentum = rho * next_rho;
-        wf_scaled_operator_multiply(&self->a, graph, (wf_product){.alpha = {-1, 0}, .x = x, .beta = {factor, 0}, .v = r, .y = self->residual});
+        wf_scaled_operator_multiply(
+            &self->a, graph,
+            (wf_product){
+                .alpha = {-1, 0}, .x = x, .beta = {factor, 0}, .v = r, .y = self->residual});
         WF_RECORD(graph, chebyshev_step, wf_variant_of(pc->type), &pc->rows->count,
                   .of_x = 1 + momentum, .x = x, .of_previous = is_first ? 0 : -momentum,
                   .previous = is_first ? x : next, .of_residual = 2 * next_rho / radius,
