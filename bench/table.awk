@@ -12,7 +12,7 @@ function show(field) {
 
 BEGIN {
     FS = "\t"
-    layout = "%-32s %-19s %12s %10s  %-20s %12s %10s %7s\n"
+    layout = "%-32s %-22s %12s %10s  %-20s %12s %10s %7s\n"
     printf layout, "system", "operation", "Weft ms", "iterations", "peer", "peer ms", "iterations", "ratio"
 }
 
@@ -37,7 +37,7 @@ END {
     for (i = 1; i <= operation_count; i++) {
         operation = operations[i]
         mean = timed[operation] ? sprintf("%.2fx", exp(log_sum[operation] / timed[operation])) : "-"
-        printf "%-19s %7s  on %d of %d systems\n", operation, mean, timed[operation], runs[operation]
+        printf "%-22s %7s  on %d of %d systems\n", operation, mean, timed[operation], runs[operation]
     }
     exit status
 }
