@@ -83,7 +83,7 @@ static wf_ladder choose_ladder(const weft_solver *solver, const wf_method *named
     const bool is_hermitian =
         must_be_hermitian ||
         ((named || solver->symmetry.a) && wf_matrix_seems_hermitian(matrix, &solver->options));
-    return wf_ladder_for(matrix, is_hermitian, must_be_hermitian);
+    return wf_ladder_for(matrix, solver->options.rtol, is_hermitian, must_be_hermitian);
 }
 
 static void add_methods(weft_solver *solver, int index, const wf_method *named, bool may_mix)

@@ -4,9 +4,6 @@
 
 enum {
     SAMPLES = 4096, /* of each lane */
-    /* With fewer rows for each lane, multigrid's set-up takes longer than a one-level solve. */
-    LEAST_MULTIGRID_ROWS_ON_GPU = 200000,
-    LEAST_MULTIGRID_ROWS_ON_CPU = 10000,
     /* Threshold factors are made on the host. Those of a larger matrix take longer to make than
      * Jacobi takes to try. */
     MOST_ENTRIES_TO_FACTOR_EARLY = 5000000
@@ -14,7 +11,7 @@ enum {
 
 /* Jacobi-CG on rows with this much slack needs about as long as multigrid's set-up and solve. */
 static const double slack_on_gpu = 0.005, slack_on_cpu = 0.02;
-static const double most_weak_rows = 0.01;
+static const double most_weak_rows = 0.01, usual_digits = 8;
 /* Diffusion opposes the diagonal with all its entries, elasticity with over half, a mass with none.
  */
 static const double least_elliptic = 0.45, most_mass_like = 0.1;
@@ -33,7 +30,7 @@ static wf_character read_character(const weft_matrix *matrix)
     wf_array *found = wf_array_record(context, sizeof character);
     WF_RECORD(context->direct, read_character, wf_variant_of(matrix->type), &samples,
               .rows = &matrix->rows.count, .samples = &samples, .start = matrix->start,
-              .column = matrix->column, .value = matrix->value,
+              WF_COLUMNS_OF(matrix), .value = matrix->value,
               .slack = context->on_gpu ? slack_on_gpu : slack_on_cpu, .found = found);
     wf_array_peek(context, found, sizeof character, &character);
     wf_array_destroy(found);
@@ -45,22 +42,40 @@ static void add(wf_ladder *ladder, const char *pc, bool is_hermitian)
     ladder->rungs[ladder->count++] = (wf_rung){pc, true, is_hermitian, 0, 0, false};
 }
 
-static bool is_large(const weft_matrix *matrix)
+/* Fitted to the times in docs/performance.md. The first two are fixed costs, as entries of a lane.
+ */
+typedef struct {
+    double of_iteration, of_multigrid;
+    double steps; /* across the mesh, times digits, that take as long as multigrid */
+} costs;
+
+/* A one-level method gains a digit in about as many iterations as the mesh is across. Rows of at
+ * most 7 entries usually have the red-black form, which on a CPU is far cheaper than any other. */
+static bool multigrid_pays(const weft_matrix *matrix, const wf_character *rows, double rtol)
 {
+    static const costs on_gpu = {4.6e6, 15e6, 330}, on_cpu = {0, 1e5, 300},
+                       red_black_on_cpu = {0, 1e5, 1500};
     weft_context *context = matrix->context;
-    const int64_t lanes = wf_ranks_sum(context, context->lanes);
-    return matrix->rows.size >=
-           lanes * (context->on_gpu ? LEAST_MULTIGRID_ROWS_ON_GPU : LEAST_MULTIGRID_ROWS_ON_CPU);
+    const costs cost = context->on_gpu            ? on_gpu
+                       : matrix->longest_row <= 7 ? red_black_on_cpu
+                                                  : on_cpu;
+    const double size = (double)matrix->rows.size;
+    const double entries =
+        (double)matrix->all_entries / (double)wf_ranks_sum(context, context->lanes);
+    const double across = fmax(cbrt(size), size / fmax(1, rows->reach));
+    const double digits = rtol > 0 ? -log10(rtol) : usual_digits;
+    return across * digits * (entries + cost.of_iteration) >=
+           cost.steps * (entries + cost.of_multigrid);
 }
 
 /* The rungs that cost no more memory than a few copies of the matrix. */
-static void add_light_rungs(wf_ladder *ladder, const weft_matrix *matrix, bool is_hermitian,
-                            bool must_be_hermitian)
+static void add_light_rungs(wf_ladder *ladder, const weft_matrix *matrix, double rtol,
+                            bool is_hermitian, bool must_be_hermitian)
 {
     const wf_character rows = read_character(matrix);
     const bool is_elliptic = rows.opposing >= least_elliptic || matrix->modes > 0;
     const char *one_level = matrix->context->on_gpu ? "ainv" : is_hermitian ? "ic" : "ilu";
-    const bool suits_multigrid = is_large(matrix) && is_elliptic;
+    const bool suits_multigrid = multigrid_pays(matrix, &rows, rtol) && is_elliptic;
     if (rows.zero > 0 || (rows.negative > 0 && rows.negative < 1)) {
         ladder->reason = rows.zero > 0 ? "the diagonal has zeros" : "the diagonal has both signs";
         add(ladder, must_be_hermitian ? "diagonal" : "ilu", must_be_hermitian);
@@ -74,18 +89,20 @@ static void add_light_rungs(wf_ladder *ladder, const weft_matrix *matrix, bool i
         add(ladder, "amg", is_hermitian);
         add(ladder, one_level, is_hermitian);
     } else {
-        ladder->reason = is_elliptic ? "the matrix is too small for multigrid to pay"
-                                     : "the signs of the entries do not suit multigrid";
+        ladder->reason = is_elliptic
+                             ? "the matrix is too small for multigrid to pay at this tolerance"
+                             : "the signs of the entries do not suit multigrid";
         add(ladder, one_level, is_hermitian);
         if (is_elliptic)
             add(ladder, "amg", is_hermitian);
     }
 }
 
-wf_ladder wf_ladder_for(const weft_matrix *matrix, bool is_hermitian, bool must_be_hermitian)
+wf_ladder wf_ladder_for(const weft_matrix *matrix, double rtol, bool is_hermitian,
+                        bool must_be_hermitian)
 {
     wf_ladder ladder = {0};
-    add_light_rungs(&ladder, matrix, is_hermitian || must_be_hermitian, must_be_hermitian);
+    add_light_rungs(&ladder, matrix, rtol, is_hermitian || must_be_hermitian, must_be_hermitian);
     const wf_rung patient = {.pc = "diagonal"};
     const bool factors_early = matrix->all_entries <= MOST_ENTRIES_TO_FACTOR_EARLY;
     const double last_fill =

@@ -22,7 +22,8 @@ typedef struct {
 
 /* Collective. One rung, which is not tentative, can always be made. If the ladder
  * `must_be_hermitian`, so are its preconditioners. */
-wf_ladder wf_ladder_for(const weft_matrix *matrix, bool is_hermitian, bool must_be_hermitian);
+wf_ladder wf_ladder_for(const weft_matrix *matrix, double rtol, bool is_hermitian,
+                        bool must_be_hermitian);
 
 /* Whether a rung that finds no usable pivot shows that a later one would not either. */
 bool wf_rung_shares_failure(const wf_rung *failed, const wf_rung *later);

@@ -29,6 +29,7 @@ struct weft_matrix {
 
     struct wf_derivation *derivation; /* NULL unless the algebra made it */
     struct wf_storage *storage;
+    bool serves_briefly; /* in a few dozen products, never narrowed */
     struct wf_companions *companions;
 
     /* Counts of the changes of values and of the storage's layout, alike on all ranks. After one of

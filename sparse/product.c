@@ -65,6 +65,11 @@ void wf_record_product(wf_graph *graph, const wf_operator *a, wf_product product
     const wf_sums_fate first = product.w && a->remainder ? WF_CARRY_SUMS : last;
     wf_halo_pack(graph, &a->halo, product.x);
     wf_graph_begin_exchange(graph, a->halo.exchange);
+    if (storage->is_plain) {
+        wf_graph_end_exchange(graph, a->halo.exchange);
+        wf_plain_multiply(graph, a, &product, last);
+        return;
+    }
     if (storage->diagonals.survey)
         wf_diagonals_multiply(graph, &storage->diagonals, a, &product, first);
     else

@@ -2,10 +2,11 @@
 
 #include "ordering.h"
 
-enum { COLLECTING_TIERS = 2 };
+enum { FEW_COLUMNS, MANY_COLUMNS, FEW_WORDS, MANY_WORDS, COLLECTING_TIERS };
 
-static const wf_kernel collecting[COLLECTING_TIERS] = {WF_KERNEL_collect_few_words,
-                                                       WF_KERNEL_collect_many_words};
+static const wf_kernel collecting[COLLECTING_TIERS] = {
+    WF_KERNEL_collect_few_columns, WF_KERNEL_collect_many_columns, WF_KERNEL_collect_few_words,
+    WF_KERNEL_collect_many_words};
 
 static const struct {
     wf_kernel kernel;
@@ -47,14 +48,26 @@ static void collect(const wf_multiplicands *in, int tier, const wf_row_list *row
                               .left_count = left_count));
 }
 
+/* A thread alone suits short rows of B, if there are rows enough to keep a GPU busy. A GPU's few
+ * rows end soonest in the widest teams. */
+static int first_tier(const wf_multiplicands *in)
+{
+    enum { LONGEST_SHORT_RUN = 4, FEW_LONE_PRODUCTS = 24, FEW_ROWS = 20000 };
+    const double run = average_length(in->b->matrix), products = average_length(in->a) * run;
+    if (in->context->on_gpu && in->a->rows.local < FEW_ROWS)
+        return MANY_WORDS;
+    if (run <= LONGEST_SHORT_RUN)
+        return products <= FEW_LONE_PRODUCTS ? FEW_COLUMNS : MANY_COLUMNS;
+    return products <= WF_FEW_PRODUCTS ? FEW_WORDS : MANY_WORDS;
+}
+
 /* The rows are visited twice, to count and to fill, so that no memory grows with the products. */
 wf_node_rows wf_product_pattern(const wf_multiplicands *in)
 {
     weft_context *context = in->context;
     wf_node_rows pattern = {.rows = in->a->rows.count};
     wf_row_list rows[COLLECTING_TIERS + 1] = {0};
-    const int first =
-        average_length(in->a) * average_length(in->b->matrix) > WF_FEW_PRODUCTS ? 1 : 0;
+    const int first = first_tier(in);
     rows[first].count = pattern.rows;
 
     pattern.start = wf_counts_create(context, &pattern.rows);

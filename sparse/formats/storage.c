@@ -32,15 +32,9 @@ static bool keep_unless_failed(weft_matrix *matrix)
     return false;
 }
 
-void wf_analyse(weft_matrix *matrix)
+static void build_formats(const weft_matrix *matrix)
 {
-    weft_context *context = matrix->context;
-    const double began = wf_seconds();
-    wf_storage *storage = matrix->storage = wf_allocate(&context->failure, 1, sizeof *storage);
-    if (!storage)
-        return;
-    storage->exact = (wf_operator){.matrix = matrix, .type = matrix->type};
-
+    wf_storage *storage = matrix->storage;
     storage->longest = WF_MAX_DIAGONALS;
     wf_diagonals_choose(matrix);
     if (!storage->diagonals.survey)
@@ -51,6 +45,19 @@ void wf_analyse(weft_matrix *matrix)
     else
         wf_slices_build(matrix, left_start);
     wf_array_destroy(left_start);
+}
+
+void wf_analyse(weft_matrix *matrix)
+{
+    weft_context *context = matrix->context;
+    const double began = wf_seconds();
+    wf_storage *storage = matrix->storage = wf_allocate(&context->failure, 1, sizeof *storage);
+    if (!storage)
+        return;
+    storage->exact = (wf_operator){.matrix = matrix, .type = matrix->type};
+    storage->is_plain = matrix->serves_briefly && wf_plain_suits(matrix);
+    if (!storage->is_plain)
+        build_formats(matrix);
     storage->halo = wf_halo_plan(context, &matrix->cols, &matrix->ghosts, matrix->ghost);
     wf_operator_add_buffers(&storage->exact);
 
@@ -61,6 +68,8 @@ void wf_analyse(weft_matrix *matrix)
 /* All ranks unpack together, so that it happens only once. */
 void wf_storage_refill(weft_matrix *matrix)
 {
+    if (matrix->storage->is_plain)
+        return;
     bool is_broken = false;
     if (matrix->storage->exact.remainder)
         wf_remainder_refill(matrix);

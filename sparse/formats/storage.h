@@ -28,7 +28,8 @@ typedef struct {
 } wf_remainder;
 
 typedef struct wf_storage {
-    int longest; /* rows with more entries go to the remainder, whole */
+    bool is_plain; /* the CSR arrays serve instead, and only the halo is made */
+    int longest;   /* rows with more entries go to the remainder, whole */
     wf_diagonals diagonals;
     wf_slices slices;
     wf_extent main_values;
@@ -46,6 +47,9 @@ void wf_storage_refill(weft_matrix *matrix);
 void wf_storage_destroy(wf_storage *storage);
 
 /* ---- The steps of the analysis, each of which fills in its part of the matrix's storage ---- */
+
+/* Whether a matrix that `serves_briefly` had better stay plain. */
+bool wf_plain_suits(const weft_matrix *matrix);
 
 /* Samples the rows, and sets `survey` if diagonals are the format to use. */
 void wf_diagonals_choose(const weft_matrix *matrix);
@@ -70,6 +74,8 @@ void wf_remainder_refill(const weft_matrix *matrix);
 
 /* ---- The parts of a product ---- */
 
+void wf_plain_multiply(wf_graph *graph, const wf_operator *a, const wf_product *product,
+                       wf_sums_fate sums);
 void wf_diagonals_multiply(wf_graph *graph, const wf_diagonals *diagonals, const wf_operator *a,
                            const wf_product *product, wf_sums_fate sums);
 void wf_slices_multiply(wf_graph *graph, const wf_slices *slices, const wf_operator *a,

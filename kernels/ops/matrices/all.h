@@ -3,6 +3,7 @@
 
 #include "diagonals.h"
 #include "import.h"
+#include "plain.h"
 #include "product.h"
 #include "refill.h"
 #include "remainder.h"

@@ -20,26 +20,31 @@ KERNEL void set_key(uint32_t *key, int block, int64_t node, uint32_t value)
         key[node * block + c] = value;
 }
 
+/* In falling order. A place that is not yet taken has a strength of 0. */
 typedef struct {
-    int count;
     float contrary; /* the largest connection of the wrong sign */
     float strength[WF_MOST_NEIGHBOURS];
     int32_t column[WF_MOST_NEIGHBOURS];
 } strongest;
 
-KERNEL void offer(strongest *kept, int most, float threshold, float strength, int32_t column)
+/* A GPU visits every place, so that they stay in registers. */
+KERNEL void offer(strongest *kept, float threshold, float strength, int32_t column)
 {
     kept->contrary = -strength > kept->contrary ? -strength : kept->contrary;
-    if (!(strength > (kept->count ? threshold * kept->strength[0] : 0)) ||
-        (kept->count == most && strength <= kept->strength[most - 1]))
+    if (!(strength > threshold * kept->strength[0]))
         return;
-    int place = kept->count < most ? kept->count++ : most - 1;
-    for (; place > 0 && kept->strength[place - 1] < strength; place--) {
-        kept->strength[place] = kept->strength[place - 1];
-        kept->column[place] = kept->column[place - 1];
+    UNROLL_BY(12)
+    for (int k = WF_MOST_NEIGHBOURS - 1; k >= 0; k--) {
+        if (!(kept->strength[k] < strength)) {
+            if (!WF_ON_GPU)
+                break;
+            continue;
+        }
+        const int before = k > 0 ? k - 1 : 0;
+        const bool moves_down = k > 0 && kept->strength[before] < strength;
+        kept->column[k] = moves_down ? kept->column[before] : column;
+        kept->strength[k] = moves_down ? kept->strength[before] : strength;
     }
-    kept->strength[place] = strength;
-    kept->column[place] = column;
 }
 
 /* The near-null vectors, as interpolation.h has them. */
@@ -55,33 +60,38 @@ KERNEL const scalar *modes_of(mode_view modes, int64_t column)
                               : modes.of_ghost + (column - modes.own) * modes.count;
 }
 
+typedef struct {
+    double diagonal;  /* its size */
+    double dominance; /* over the other entries */
+} weighing;
+
 /* A scalar's strong connections are those that oppose its diagonal entry, in the product with the
- * first mode. Returns how far that entry outweighs the others. */
-KERNEL double rank_entries(strongest *kept, int most, float threshold, int64_t row,
-                           const int64_t *start, const int32_t *column, const scalar *value,
-                           mode_view modes)
+ * first mode. */
+KERNEL weighing rank_entries(strongest *kept, float threshold, int64_t row, const int64_t *start,
+                             const int32_t *column, const scalar *value, mode_view modes)
 {
     const int64_t begin = start[row], end = start[row + 1];
-    wide diagonal = 0;
-    for (int64_t k = begin; k < end; k++)
+    scalar diagonal = 0;
+    for (int64_t k = begin; k < end && is_zero(diagonal); k++)
         if (column[k] == row)
-            diagonal = (wide)(modes.count ? value[k] * *modes_of(modes, row) : value[k]);
-    const wide against = make_wide(-1, 0) / diagonal;
+            diagonal = modes.count ? value[k] * *modes_of(modes, row) : value[k];
+    const scalar against = (scalar)-1 / diagonal;
     double others = 0;
     for (int64_t k = begin; k < end; k++)
         if (column[k] != row) {
             const wide ratio =
-                (wide)(modes.count ? value[k] * *modes_of(modes, column[k]) : value[k]) * against;
+                (wide)((modes.count ? value[k] * *modes_of(modes, column[k]) : value[k]) * against);
             others += magnitude(ratio);
-            offer(kept, most, threshold, (float)real_part(ratio), column[k]);
+            offer(kept, threshold, (float)real_part(ratio), column[k]);
         }
-    return 1 / others;
+    const weighing found = {magnitude((wide)diagonal), 1 / others};
+    return found;
 }
 
 /* The same for blocks, by the sums of their diagonals. The node's rows are merged as they go. */
-KERNEL double rank_blocks(strongest *kept, int most, float threshold, int block, int64_t node,
-                          const int64_t *start, const int32_t *column, const scalar *value,
-                          int64_t first_own, int64_t own, const int64_t *ghost)
+KERNEL weighing rank_blocks(strongest *kept, float threshold, int block, int64_t node,
+                            const int64_t *start, const int32_t *column, const scalar *value,
+                            int64_t first_own, int64_t own, const int64_t *ghost)
 {
     int64_t next[WF_LARGEST_BLOCK];
     double size = 0, others = 0;
@@ -97,8 +107,10 @@ KERNEL double rank_blocks(strongest *kept, int most, float threshold, int block,
                 witness = column[next[c]];
                 first = global_column(witness, first_own, own, ghost);
             }
-        if (first == INT64_MAX)
-            return size / others;
+        if (first == INT64_MAX) {
+            const weighing found = {size, size / others};
+            return found;
+        }
         first -= first % block;
         double trace = 0;
         for (int c = 0; c < block; c++)
@@ -112,9 +124,18 @@ KERNEL double rank_blocks(strongest *kept, int most, float threshold, int block,
             size = trace;
         } else {
             others += trace;
-            offer(kept, most, threshold, (float)trace, witness);
+            offer(kept, threshold, (float)trace, witness);
         }
     }
+}
+
+/* By the power of 4 that is near `stiffness`, and then by chance. */
+KERNEL uint32_t priority_of(int64_t row, float stiffness)
+{
+    enum { HASH_BITS = 23 };
+    uint32_t bits;
+    memcpy(&bits, &stiffness, sizeof bits);
+    return (bits >> 24 << HASH_BITS | (uint32_t)(scramble((uint64_t)row) >> (64 - HASH_BITS))) + 1;
 }
 
 /* Relaxation alone deals with a node whose diagonal dominates, so it joins no aggregate. With a
@@ -122,30 +143,29 @@ KERNEL double rank_blocks(strongest *kept, int most, float threshold, int block,
 KERNEL void find_neighbours(item_work node, int block, int64_t nodes, const int64_t *start,
                             const int32_t *column, const scalar *value, int64_t first_own,
                             int64_t own, const int64_t *ghost, int modes, const scalar *mode,
-                            const scalar *ghost_mode, double threshold, int most, uint8_t *degree,
-                            int32_t *neighbour, uint32_t *key, uint32_t *best)
+                            const scalar *ghost_mode, double threshold, int most,
+                            bool favours_stiff, uint8_t *degree, int32_t *neighbour, uint32_t *key,
+                            uint32_t *best)
 {
     const double most_dominance = 5;
     const mode_view view = {modes, own, mode, ghost_mode};
-    strongest kept;
-    kept.count = 0;
-    kept.contrary = 0;
-    double dominance = most_dominance;
-    if (most > 0)
-        dominance = block == 1 ? rank_entries(&kept, most, (float)threshold, node, start, column,
-                                              value, view)
-                               : rank_blocks(&kept, most, (float)threshold, block, node, start,
-                                             column, value, first_own, own, ghost);
+    strongest kept = {0, {0}, {0}};
+    const weighing found =
+        block == 1 ? rank_entries(&kept, (float)threshold, node, start, column, value, view)
+                   : rank_blocks(&kept, (float)threshold, block, node, start, column, value,
+                                 first_own, own, ghost);
+    /* On stretched elements, contrary entries cancel others that look strong. */
+    const float least = (float)threshold * kept.strength[0] + kept.contrary / 4;
     int count = 0;
-    for (; count < kept.count && dominance < most_dominance; count++) {
-        /* On stretched elements, contrary entries cancel others that look strong. */
-        if (count > 0 &&
-            kept.strength[count] <= (float)threshold * kept.strength[0] + kept.contrary / 4)
-            break;
-        neighbour[count * nodes + node] = kept.column[count];
-    }
+    UNROLL_BY(12)
+    for (int k = 0; k < WF_MOST_NEIGHBOURS; k++)
+        if (k < most && found.dominance < most_dominance && kept.strength[k] > (k ? least : 0)) {
+            neighbour[k * nodes + node] = kept.column[k];
+            count++;
+        }
     degree[node] = (uint8_t)count;
-    const uint32_t priority = (uint32_t)(scramble((uint64_t)(first_own + node * block)) >> 33) + 1;
+    const uint32_t priority =
+        priority_of(first_own + node * block, favours_stiff ? (float)found.diagonal : 0);
     set_key(key, block, node, most == 0 ? ROOT : count ? priority : NO_ROOT);
     set_key(best, block, node, priority);
 }

@@ -1,15 +1,17 @@
 /* What a sample of a matrix's rows says about the preconditioner that suits it. */
 #pragma once
 
+#include "columns.h"
 #include "operands.h"
 #include "shapes.h"
 
-enum { SAMPLED_SUM, ZERO_SUM, NEGATIVE_SUM, WEAK_SUM, OPPOSING_SUM };
+enum { SAMPLED_SUM, ZERO_SUM, NEGATIVE_SUM, WEAK_SUM, OPPOSING_SUM, REACH_SUM };
 
 /* Reads a row taken at random from stretch `item` of the rows. It is weak unless its diagonal entry
  * exceeds the sum of the others by the part `slack`. */
 KERNEL void read_character(team_work team, int64_t rows, int64_t samples, const int64_t *start,
-                           const int32_t *column, const scalar *value, double slack)
+                           const int32_t *column, const scalar *value, int64_t first_own,
+                           int64_t own, const int64_t *ghost, double slack)
 {
     const int64_t first = team.item * rows / samples;
     const uint64_t count = (uint64_t)((team.item + 1) * rows / samples - first);
@@ -31,6 +33,11 @@ KERNEL void read_character(team_work team, int64_t rows, int64_t samples, const 
     if (team.member > 0)
         return;
     const bool is_weak = !(size < 1 - slack);
+    if (start[row + 1] > start[row]) {
+        const int64_t low = global_column(column[start[row]], first_own, own, ghost);
+        const int64_t high = global_column(column[start[row + 1] - 1], first_own, own, ghost);
+        *sum_at(team.sums, REACH_SUM, 0) += (wide)((double)(high - low) / 2);
+    }
     *sum_at(team.sums, SAMPLED_SUM, 0) += (wide)1;
     *sum_at(team.sums, ZERO_SUM, 0) += (wide)(magnitude(diagonal) == 0 ? 1 : 0);
     *sum_at(team.sums, NEGATIVE_SUM, 0) += (wide)(real_part(diagonal) < 0 ? 1 : 0);
@@ -44,5 +51,6 @@ KERNEL void conclude_character(const read_character_operands *operands, const wf
     operands->found->zero = totals[ZERO_SUM].re / sampled;
     operands->found->negative = totals[NEGATIVE_SUM].re / sampled;
     operands->found->weak = totals[WEAK_SUM].re / sampled;
+    operands->found->reach = totals[REACH_SUM].re / sampled;
     operands->found->opposing = totals[OPPOSING_SUM].re / fmax(1.0, totals[WEAK_SUM].re);
 }

@@ -12,4 +12,5 @@ enum {
 typedef struct {
     double zero, negative, weak; /* the parts of the rows with such a diagonal entry */
     double opposing; /* the mean part of a weak row's other entries that has the opposite sign */
+    double reach;    /* half the mean distance from a row's first column to its last */
 } wf_character;

@@ -6,5 +6,6 @@
 #include "masks.h"
 #include "row_patterns.h"
 #include "row_values.h"
+#include "short_runs.h"
 #include "sorted_products.h"
 #include "unions.h"

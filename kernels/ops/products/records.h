@@ -12,6 +12,11 @@ enum {
     WF_TEAM_BLOCKS = 5,     /* that a processor should have the registers for; 1 less if complex */
     WF_ROWS_PER_TEAM = 4,   /* of one block, one after another */
 
+    /* The columns that a thread alone can collect, from a row of A of up to this many entries. */
+    WF_FEW_COLUMNS = 16,
+    WF_MANY_COLUMNS = 32,
+    WF_LONGEST_LONE_WALK = 128,
+
     /* The words of 32 columns that a narrow or a wide team can collect, and its table's slots. A
      * table must still have a free slot when every member has added one word too many. */
     WF_FEW_WORDS = 32,

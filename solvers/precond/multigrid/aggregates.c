@@ -4,13 +4,18 @@
 #include "findings.h"
 #include "ordering.h"
 
+#include <math.h>
+
 /* An election takes about a dozen rounds, and asking whether it is over costs more than a late one.
  */
 enum { FIRST_ROUNDS = 10, LATER_ROUNDS = 3 };
 
-/* The part of a node's strongest connection that makes one strong: on the finest level, and below.
- */
-static const double threshold[2] = {0.2, 0.15};
+/* The part of a node's strongest connection that makes one strong. Coarse rows have many weak
+ * entries, and deep levels would hardly shrink without them. */
+static double threshold_at(int depth)
+{
+    return depth == 0 ? 0.2 : ldexp(0.3, -depth);
+}
 
 static void elect_roots(const wf_level *level, const wf_strong_graph *graph, wf_array *key,
                         wf_array *best)
@@ -59,6 +64,8 @@ static void join(const wf_level *level, const wf_strong_graph *graph, const wf_a
               .known = known, .ghost_known = level->ghost_aggregate.ghost, .aggregate = aggregate);
 }
 
+/* On coarse levels, stiff nodes are elected first. Their weak neighbours lean on them unseen, and
+ * as roots would stay alone. */
 wf_layout wf_aggregate(wf_level *level, bool keeps_nodes, wf_strong_graph *graph)
 {
     weft_context *context = level->context;
@@ -76,7 +83,8 @@ wf_layout wf_aggregate(wf_level *level, bool keeps_nodes, wf_strong_graph *graph
               WF_STRONG_GRAPH(level, graph), WF_VALUES_OF(level->a),
               WF_COLUMNS(&level->a->cols, level->a->ghost), .modes = level->modes,
               .mode = level->mode, .ghost_mode = level->ghost_mode.ghost,
-              .threshold = threshold[level->depth > 0], .most = most, .key = key, .best = best);
+              .threshold = threshold_at(level->depth), .favours_stiff = level->depth > 0,
+              .most = most, .key = key, .best = best);
     elect_roots(level, graph, key, best);
 
     level->aggregate = wf_array_create(context, rows, sizeof(int32_t));

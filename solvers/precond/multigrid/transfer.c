@@ -137,6 +137,7 @@ static void make_operators(wf_level *level)
     level->coarser->a = coarse;
     if (!coarse)
         return;
+    coarse->serves_briefly = level->p->serves_briefly = level->r->serves_briefly = true;
     level->coarser->product = wf_scaled_operator_create(coarse, level->type, 1);
     wf_exact_operator(level->p);
     restrict_floor(level);

@@ -1,0 +1,34 @@
+/* The product straight from CSR, for a matrix that serves too few products to repay an analysis. */
+#pragma once
+
+#include "product.h"
+
+/* 2^shift neighbouring threads share a row. */
+KERNEL void plain_product(solo_work thread, int shift, const int64_t *restrict start,
+                          const int32_t *restrict column, const scalar *restrict value, int64_t own,
+                          const scalar *restrict ghost, wf_number alpha, const scalar *restrict x,
+                          wf_number beta, const scalar *restrict d, const scalar *v, scalar *y,
+                          const scalar *restrict w)
+{
+    const int width = WF_ON_GPU ? 1 << shift : 1;
+    const team_work row = {WF_ON_GPU ? thread.item >> shift : thread.item,
+                           (int)thread.item & (width - 1), width, thread.sums};
+    const int64_t end = start[row.item + 1];
+    scalar sum = 0;
+    if (ghost) {
+        for (int64_t k = start[row.item] + row.member; k < end; k += width)
+            sum += value[k] * *(column[k] < own ? x + column[k] : ghost + (column[k] - own));
+    } else {
+        UNROLL_BY(2)
+        for (int64_t k = start[row.item] + row.member; k < end; k += width)
+            sum += value[k] * x[column[k]];
+    }
+    sum = team_sum(row, sum);
+    if (row.member == 0)
+        y[row.item] = finish_row(row.sums, 0, row.item, sum, alpha, beta, d, v, w);
+}
+
+KERNEL void conclude_plain_product(const plain_product_operands *operands, const wf_number *totals)
+{
+    store_dots(operands->dots, totals);
+}
