@@ -41,7 +41,7 @@ static const reference *large_diffusion(weft_context *context)
     const weft_context_info info = context_info(context);
     if (info.lanes > 1)
         skip();
-    return transport_matrix(real, info.on_gpu ? 700 : 300, 0);
+    return reference_sorted(transport_matrix(real, info.on_gpu ? 700 : 300, 0));
 }
 
 static void the_choice_follows_the_matrix(void **state)
