@@ -237,12 +237,20 @@ static wf_progress iterate(wf_attempt *attempt)
 {
     const wf_observer *observer = &attempt->observer;
     wf_graph *loop = observer->look ? watched_loop(attempt) : attempt->loop;
-    wf_progress progress;
-    do {
-        wf_graph_repeat(loop, observer->hear && !observer->look);
-        progress = catch_up(attempt);
-    } while (progress.stop == WF_RUNNING);
-    return progress;
+    const int passes = observer->hear && !observer->look ? 1
+                       : observer->glimpse               ? observer->passes
+                                                         : WF_ALL_PASSES;
+    for (;;) {
+        wf_graph_repeat(loop, passes);
+        wf_progress progress = catch_up(attempt);
+        if (progress.stop != WF_RUNNING)
+            return progress;
+        if (observer->glimpse && observer->glimpse(observer->data, progress.iterations,
+                                                   users_norm(attempt, progress.estimate))) {
+            progress.limit = 0; /* so that the method ends as it would at max-it */
+            set_progress(attempt, progress);
+        }
+    }
 }
 
 /* ---- A run ---- */

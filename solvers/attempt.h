@@ -23,11 +23,14 @@ wf_attempt *wf_attempt_create(const wf_problem *a, const wf_preconditioner *pc, 
 bool wf_attempt_refresh(wf_attempt *attempt);
 void wf_attempt_destroy(wf_attempt *attempt);
 
-/* Who follows a run, on the caller's thread. Either function may be NULL; iterations are the run's.
+/* Who follows a run, on the caller's thread. Any function may be NULL; iterations are the run's.
  */
 typedef struct {
     void (*hear)(void *data, int64_t iterations, double estimate); /* of each, a few at a time */
     bool (*look)(void *data, int64_t iterations); /* after each but the last; true ends the run */
+    /* After every so many passes over the loop's body; true ends the run within an iteration. */
+    bool (*glimpse)(void *data, int64_t iterations, double estimate);
+    int passes;
     void *data;
 } wf_observer;
 

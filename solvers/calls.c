@@ -1,4 +1,5 @@
 /* The public calls that solve and precondition, on vectors or on the caller's memory. */
+#include "dump.h"
 #include "solve.h"
 
 #include <stdlib.h>
@@ -34,10 +35,12 @@ static void solve(weft_solver *solver, weft_vector *b, weft_vector *x, bool is_f
     const wf_array *b_values = wf_solver_adopt(solver, 0, b, "b");
     wf_array *x_values = wf_solver_adopt(solver, 1, x, "x");
     wf_wait(context);
+    weft_vector *guess = wf_dump_begin(solver, b_values, x_values);
     if (is_first)
         wf_solver_update(solver, WF_TO_SOLVE);
     if (!wf_failed(context))
         wf_drive(solver, b_values, x_values, result);
+    wf_dump_end(solver, b_values, guess, result);
 }
 
 /* A failed call must never look converged. */

@@ -137,11 +137,10 @@ static void fill_in(weft_solver *solver, const weft_operator *a, weft_matrix *pc
     solver->residual = wf_array_create(context, rows, wf_size_of(solver->a.type));
     solver->best = wf_array_create(context, rows, wf_size_of(solver->a.type));
     solver->measure = wf_array_record(context, sizeof(wf_measure));
-    wf_solver_set_up(solver);
 }
 
 static weft_status create(weft_context *context, const weft_operator *a, weft_matrix *pc_matrix,
-                          const char *options, weft_solver **solver)
+                          const char *options, bool sets_up, weft_solver **solver)
 {
     if (a->matrix && a->matrix->rows.size != a->matrix->cols.size)
         return wf_refuse("a solver needs a square matrix, and this one is %lld x %lld",
@@ -151,6 +150,8 @@ static weft_status create(weft_context *context, const weft_operator *a, weft_ma
     if (made) {
         made->a.context = wf_context_retain(context);
         fill_in(made, a, pc_matrix, options);
+        if (sets_up && made->residual)
+            wf_solver_set_up(made);
     }
     const weft_status status = wf_finish_together(context);
     if (status == WEFT_OK)
@@ -167,7 +168,14 @@ weft_status weft_solver_create(weft_matrix *matrix, const char *options, weft_so
     *solver = NULL;
     if (!matrix)
         return wf_refuse("weft_solver_create: matrix is NULL");
-    return create(matrix->context, &(weft_operator){.matrix = matrix}, NULL, options, solver);
+    return create(matrix->context, &(weft_operator){.matrix = matrix}, NULL, options, true, solver);
+}
+
+weft_status wf_solver_create_undecided(weft_matrix *matrix, const char *options,
+                                       weft_solver **solver)
+{
+    return create(matrix->context, &(weft_operator){.matrix = matrix}, NULL, options, false,
+                  solver);
 }
 
 weft_status weft_solver_create_operator(const weft_operator *a, weft_matrix *pc_matrix,
@@ -184,7 +192,7 @@ weft_status weft_solver_create_operator(const weft_operator *a, weft_matrix *pc_
                             : a->graph  ? a->graph->context
                             : pc_matrix ? pc_matrix->context
                                         : a->input->context->root;
-    return create(context, a, pc_matrix, options, solver);
+    return create(context, a, pc_matrix, options, true, solver);
 }
 
 static void drop_given(wf_pc_origin *origin)

@@ -141,7 +141,8 @@ static weft_reason follow(wf_solve *s, wf_recipe recipe, int64_t limit)
             deadline = deadline_for(s, recipe);
         }
 
-        if (outcome.stop == WF_MET_INDEFINITE || outcome.stop == WF_BLEW_UP)
+        wf_take_pulse(s);
+        if (s->is_interrupted || outcome.stop == WF_MET_INDEFINITE || outcome.stop == WF_BLEW_UP)
             return reason_for(outcome.stop);
         if (s->result->iterations >= limit)
             return WEFT_ITERATION_LIMIT;
@@ -187,6 +188,8 @@ static weft_reason follow_prepared(wf_solve *s, int64_t limit)
     weft_reason reason = follow(s, recipe, limit);
     if (s->verdict == WEFT_ACCEPT)
         reason = ending_of(s);
+    else if (s->is_interrupted && !has_ended(s))
+        reason = WEFT_INTERRUPTED;
     wf_account_add(&solver->account, "%s+%s%s: %s after %lld", s->result->ksp, s->result->pc,
                    recipe.is_mixed ? " (mixed)" : "", weft_reason_name(reason),
                    (long long)(s->result->iterations - before));
@@ -202,7 +205,8 @@ static weft_reason try_recipe(wf_solve *s, int index, int64_t allowed)
     const int64_t limit = allowed > INT64_MAX - before ? INT64_MAX : before + allowed;
     if (wf_solver_is_stale(solver)) {
         const weft_reason reason = follow_prepared(s, limit - (limit - before) / 2);
-        if (is_success(reason) || reason == WEFT_STOPPED || wf_failed(context_of(s)))
+        if (is_success(reason) || reason == WEFT_STOPPED || s->is_interrupted ||
+            wf_failed(context_of(s)))
             return reason;
         wf_solver_refresh_preconditioner(solver);
         if (s->result->iterations >= limit || !wf_solver_prepare(solver, index))
@@ -218,9 +222,11 @@ static weft_reason try_recipes(wf_solve *s)
 {
     weft_solver *solver = s->solver;
     int64_t left = solver->options.max_it ? solver->options.max_it : INT64_MAX;
-    weft_reason reason = WEFT_STAGNATED;
     keep_if_best(s);
-    for (int tried = 0; tried < solver->recipe_count && left > 0 && !wf_failed(context_of(s));
+    wf_take_pulse(s);
+    weft_reason reason = s->is_interrupted ? WEFT_INTERRUPTED : WEFT_STAGNATED;
+    for (int tried = 0; tried < solver->recipe_count && left > 0 && !s->is_interrupted &&
+                        !wf_failed(context_of(s));
          tried++) {
         const int index = (solver->first_recipe + tried) % solver->recipe_count;
         const wf_recipe recipe = solver->recipes[index];
@@ -236,7 +242,7 @@ static weft_reason try_recipes(wf_solve *s)
         if (!recipe.is_mixed || wf_counts_float(&solver->options))
             left -= s->result->iterations - before;
     }
-    if (reason != WEFT_ITERATION_LIMIT || !s->is_last_nearest)
+    if ((reason != WEFT_ITERATION_LIMIT && !s->is_interrupted) || !s->is_last_nearest)
         return_to_best(s);
     return reason;
 }

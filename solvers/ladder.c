@@ -76,6 +76,7 @@ static void add_light_rungs(wf_ladder *ladder, const weft_matrix *matrix, double
     const bool is_elliptic = rows.opposing >= least_elliptic || matrix->modes > 0;
     const char *one_level = matrix->context->on_gpu ? "ainv" : is_hermitian ? "ic" : "ilu";
     const bool suits_multigrid = multigrid_pays(matrix, &rows, rtol) && is_elliptic;
+    ladder->has_zero_diagonal = rows.zero > 0;
     if (rows.zero > 0 || (rows.negative > 0 && rows.negative < 1)) {
         ladder->reason = rows.zero > 0 ? "the diagonal has zeros" : "the diagonal has both signs";
         add(ladder, must_be_hermitian ? "diagonal" : "ilu", must_be_hermitian);

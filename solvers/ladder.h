@@ -17,7 +17,8 @@ typedef struct {
 typedef struct {
     wf_rung rungs[WF_MOST_RUNGS];
     int count;
-    const char *reason; /* for the first; NULL if the caller chose it */
+    const char *reason;     /* for the first; NULL if the caller chose it */
+    bool has_zero_diagonal; /* among the rows that were read */
 } wf_ladder;
 
 /* Collective. One rung, which is not tentative, can always be made. If the ladder

@@ -32,6 +32,8 @@ static wording wording_of(weft_reason reason)
         return (wording){"accepted", "The application's convergence test accepted x."};
     case WEFT_STOPPED:
         return (wording){"stopped", "The application's convergence test gave up."};
+    case WEFT_INTERRUPTED:
+        return (wording){"interrupted", "The solve was told to stop; it can go on from this x."};
     }
     return (wording){"unknown", "This is not a weft_reason."};
 }

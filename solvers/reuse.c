@@ -26,11 +26,16 @@ static wf_versions find_versions(const weft_solver *solver)
     return (wf_versions){of_a + of_origin, wf_solver_has_only_a_matrix(solver) ? of_a : of_origin};
 }
 
-void wf_solver_start(weft_solver *solver)
+void wf_solver_decide(weft_solver *solver)
 {
     solver->version = find_versions(solver);
     wf_problem_gauge(&solver->a, solver->residual, solver->best, solver->measure);
     wf_choose_recipes(solver);
+}
+
+void wf_solver_start(weft_solver *solver)
+{
+    wf_solver_decide(solver);
     wf_solver_prepare_first(solver);
     wf_wait(solver->a.context);
 }

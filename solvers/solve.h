@@ -13,6 +13,8 @@ typedef struct wf_solve {
     bool is_last_nearest; /* to the solution, though its residual may not be the best */
     weft_verdict verdict; /* on the latest iterate */
     bool is_judged;       /* by the caller's test, which ended the run */
+    bool is_interrupted;  /* by the caller's pulse, */
+    int64_t next_pulse;   /* which is not due before this iteration */
     weft_result *result;
 } wf_solve;
 

@@ -68,6 +68,7 @@ struct weft_solver {
     wf_null_space null_space;
     wf_history history;
     wf_watchers watchers;
+    int64_t last_dump; /* the number of its folder */
 };
 
 /* Whether A is a matrix, from which the preconditioner is built. */
@@ -108,10 +109,15 @@ bool wf_counts_float(const wf_options *options);
 
 /* ---- What is set up ---- */
 
+/* As weft_solver_create, but it has no recipes yet, and nothing is set up. */
+weft_status wf_solver_create_undecided(weft_matrix *matrix, const char *options,
+                                       weft_solver **solver);
+
 /* Everything anew, from the partition on. */
 void wf_solver_set_up(weft_solver *solver);
 
-/* Chooses the recipes, and sets up the first. */
+/* Chooses the recipes. The second also sets up the first of them. */
+void wf_solver_decide(weft_solver *solver);
 void wf_solver_start(weft_solver *solver);
 
 /* Sets up a recipe, unless it already is. Returns false on failure, and for a recipe that A or the

@@ -1,7 +1,9 @@
-/* Neither callback ends a run that would otherwise go on, so neither changes an iterate. */
+/* No callback ends a run unless it ends the solve, so none changes an iterate. */
 #include "watching.h"
 
 #include "solve.h"
+
+#include <weft/weft_inspect.h>
 
 #include <math.h>
 
@@ -47,6 +49,36 @@ weft_status weft_solver_set_convergence_test(
     if (wf_agree(a->context)) {
         watchers->test = test;
         watchers->test_data = data;
+    }
+    solver->is_untouched = true;
+    return wf_solver_finish(solver);
+}
+
+/* About a tenth of a second's. A clock would give each rank another number. */
+static int count_passes_per_pulse(const wf_problem *a)
+{
+    weft_context *context = a->context;
+    const double work =
+        (double)(a->matrix ? a->matrix->all_entries : 0) + 8 * (double)a->rows->size;
+    const double budget =
+        (context->on_gpu ? 8e8 : 4e6) * (double)wf_ranks_sum(context, context->lanes);
+    return (int)fmax(1, fmin(budget / (work + 1), WF_PASSES_PER_TASK));
+}
+
+weft_status weft_solver_set_pulse(weft_solver *solver,
+                                  bool (*pulse)(void *data, const weft_progress *), void *data)
+{
+    if (!solver)
+        return wf_refuse("%s: solver is NULL", __func__);
+    if (!wf_solver_enter(solver, __func__))
+        return WEFT_BAD_ARGUMENT;
+    wf_watchers *watchers = &solver->watchers;
+    const int passes =
+        wf_ranks_max(solver->a.context, pulse != NULL) ? count_passes_per_pulse(&solver->a) : 0;
+    if (!wf_failed(solver->a.context)) {
+        watchers->passes_per_pulse = passes;
+        watchers->pulse = pulse;
+        watchers->pulse_data = data;
     }
     solver->is_untouched = true;
     return wf_solver_finish(solver);
@@ -100,6 +132,30 @@ void wf_announce_start(wf_solve *s)
         hear(s, 0, s->norm);
 }
 
+/* Runs may be short, and the ranks should not meet after each. */
+static bool glimpse(void *argument, int64_t of_run, double estimate)
+{
+    enum { LEAST_ITERATIONS_PER_PASS = 4 };
+    wf_solve *s = argument;
+    const wf_watchers *watchers = &s->solver->watchers;
+    weft_context *context = s->solver->a.context;
+    const weft_progress progress = {.iteration = s->result->iterations + of_run,
+                                    .residual_norm = estimate,
+                                    .b_norm = s->b_norm};
+    if (s->is_interrupted || progress.iteration < s->next_pulse)
+        return s->is_interrupted;
+    s->next_pulse = progress.iteration + LEAST_ITERATIONS_PER_PASS * watchers->passes_per_pulse;
+    const bool stops = watchers->pulse && watchers->pulse(watchers->pulse_data, &progress);
+    s->is_interrupted = wf_ranks_max(context, stops) && !wf_failed(context);
+    return s->is_interrupted;
+}
+
+void wf_take_pulse(wf_solve *s)
+{
+    if (s->solver->watchers.passes_per_pulse)
+        glimpse(s, 0, s->norm);
+}
+
 /* The test's own calls may have moved its vectors. */
 static wf_array *values_of(const wf_solve *s, weft_vector *shown)
 {
@@ -143,7 +199,9 @@ static bool look(void *argument, int64_t of_run)
 wf_observer wf_observer_of(wf_solve *s)
 {
     const wf_watchers *watchers = &s->solver->watchers;
-    return (wf_observer){watchers->is_monitored ? hear : NULL, watchers->test ? look : NULL, s};
+    return (wf_observer){watchers->is_monitored ? hear : NULL, watchers->test ? look : NULL,
+                         watchers->passes_per_pulse ? glimpse : NULL, watchers->passes_per_pulse,
+                         s};
 }
 
 void wf_judge(wf_solve *s)

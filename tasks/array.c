@@ -327,6 +327,14 @@ bool wf_array_peek(weft_context *context, const wf_array *array, int64_t bytes, 
     return !wf_failed(context) && copy(context, "download", 0, to, array->pieces[0].memory, bytes);
 }
 
+int64_t wf_array_bytes(const wf_array *array)
+{
+    int64_t bytes = 0;
+    for (int lane = 0; array && lane < array->context->lanes; lane++)
+        bytes += (int64_t)array->pieces[lane].handle.bytes;
+    return bytes;
+}
+
 int64_t wf_array_element_size(const wf_array *array)
 {
     return array->size;

@@ -76,6 +76,9 @@ bool wf_array_peek(weft_context *context, const wf_array *array, int64_t bytes, 
 /* Larger for an array that was made later. */
 int64_t wf_array_serial(const wf_array *array);
 
+/* That it holds on all lanes; 0 for NULL. */
+int64_t wf_array_bytes(const wf_array *array);
+
 int64_t wf_array_element_size(const wf_array *array);
 char *wf_array_memory(const wf_array *array, int lane);
 struct wf_handle *wf_array_handle(const wf_array *array, int lane);

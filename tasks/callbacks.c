@@ -32,10 +32,10 @@ static bool goes_on(const wf_graph *graph)
     return wf_agree(graph->context) && !stop;
 }
 
-void wf_callbacks_repeat(wf_graph *graph, bool once)
+void wf_callbacks_repeat(wf_graph *graph, int passes)
 {
     for (wf_operation *at = graph->first; at && goes_on(graph);
-         at = at || once ? at : graph->first) {
+         at = at || --passes == 0 ? at : graph->first) {
         if (at->kind == WF_CALLBACK) {
             at->step.run(at->step.argument);
             at = at->next;

@@ -45,6 +45,8 @@ static void start(weft_context *context, MPI_Comm communicator, const char *opti
                 "some ranks would run on a GPU and some on the CPU: set the option device");
     if (!wf_failed(context) && !wf_ranks_same(context, wf_chose(context->options.check, "nan")))
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the ranks differ on the option check");
+    if (!wf_failed(context) && !wf_ranks_same(context, *context->options.dump != '\0'))
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the ranks differ on the option dump");
     wf_trace_open(context);
 }
 
@@ -185,6 +187,16 @@ weft_status weft_context_get_info(const weft_context *context, weft_context_info
                                 .peak_bytes = context->peak_bytes,
                                 .allocations = context->allocations,
                                 .copied_bytes = context->copied_bytes};
+    return WEFT_OK;
+}
+
+weft_status weft_context_get_reading(const weft_context *context, int64_t *done, int64_t *total)
+{
+    if (!context || !done || !total)
+        return wf_refuse("%s: an argument is NULL", __func__);
+    *total = context->bytes_to_read;
+    *done = context->bytes_read;
+    *done = *done < *total ? *done : *total;
     return WEFT_OK;
 }
 

@@ -22,7 +22,7 @@ struct weft_context {
     wf_graph *now;    /* operations recorded here are submitted at once */
     wf_graph *direct; /* the same, or for a lone GPU, launched by the calling thread */
     struct wf_crew *crew;
-    struct wf_trace *trace;
+    struct wf_trace *trace, *profile;
 
     bool on_gpu; /* else the lanes are CPU workers */
     bool meets_by_flags;
@@ -49,6 +49,7 @@ struct weft_context {
     /* A root keeps these for all. */
     _Atomic int64_t bytes, peak_bytes, allocations, copied_bytes;
     _Atomic int64_t arrays_made;
+    _Atomic int64_t bytes_read, bytes_to_read; /* of the file that is being read */
     void *_Atomic callers_stream;
     _Atomic int jobs;
     int64_t siblings_made;

@@ -103,12 +103,11 @@ void wf_dataflow_submit_segment(weft_context *context, wf_operation *first)
 }
 
 /* A rank that fails still takes the host steps of the pass, which the others wait in. */
-void wf_dataflow_repeat(wf_graph *graph, bool once)
+void wf_dataflow_repeat(wf_graph *graph, int passes)
 {
     weft_context *context = graph->context;
-    for (int stop = 0; !stop && wf_agree(context);) {
+    for (int stop = 0; !stop && passes > 0 && wf_agree(context); passes--) {
         wf_dataflow_submit_segment(context, graph->first);
         wf_array_peek(context, graph->guard, sizeof stop, &stop);
-        stop |= once;
     }
 }

@@ -2,9 +2,7 @@
  * the last writer of an array to each node that uses it. */
 #include "node.h"
 
-#include <errno.h>
-#include <stdio.h>
-#include <string.h>
+#include "output.h"
 
 /* The last operation before `reader` that writes `array`, or -1. The guard would
  * link everything. */
@@ -43,20 +41,18 @@ static void write_node(FILE *file, const wf_graph *graph, const wf_operation *op
                        exchange->copies[i].from_lane, index, lane);
 }
 
-void wf_write_dot(const wf_graph *graph, const char *path)
+static void write_iteration(FILE *file, const void *argument)
 {
-    FILE *file = fopen(path, "we");
-    if (!file) {
-        wf_fail(&graph->context->failure, WEFT_BAD_FILE, "%s: %s", path, strerror(errno));
-        return;
-    }
+    const wf_graph *graph = argument;
     (void)fputs("strict digraph iteration {\n  node [fontname=sans]\n", file);
     const wf_operation *operation = graph->first;
     for (int index = 0; index < graph->iteration_length; index++, operation = operation->next)
         FOR_LANES (lane, graph->context)
             write_node(file, graph, operation, index, lane);
     (void)fputs("}\n", file);
-    const bool is_whole = !ferror(file);
-    if (fclose(file) != 0 || !is_whole)
-        wf_fail(&graph->context->failure, WEFT_SYSTEM_FAILURE, "%s: %s", path, strerror(errno));
+}
+
+void wf_write_dot(const wf_graph *graph, const char *path)
+{
+    wf_output_print(path, &graph->context->failure, write_iteration, graph);
 }

@@ -148,16 +148,16 @@ void wf_graph_close(wf_graph *graph)
         wf_replay_capture(graph);
 }
 
-void wf_graph_repeat(wf_graph *graph, bool once)
+void wf_graph_repeat(wf_graph *graph, int passes)
 {
     if (!graph || wf_failed(graph->context))
         return;
     if (graph->has_callbacks)
-        wf_callbacks_repeat(graph, once);
+        wf_callbacks_repeat(graph, passes);
     else if (graph->executor == WF_DATAFLOW)
-        wf_dataflow_repeat(graph, once);
-    else if (WF_HAS_GPU(graph->context) && wf_can_replay(graph->context))
-        wf_replay_repeat(graph, once);
+        wf_dataflow_repeat(graph, passes);
+    else if (WF_HAS_GPU(graph->context) && graph->captured[0] && !graph->context->profile)
+        wf_replay_repeat(graph, passes);
     else
-        wf_stepping_repeat(graph, once);
+        wf_stepping_repeat(graph, passes);
 }

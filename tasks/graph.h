@@ -95,5 +95,10 @@ bool wf_graph_end_iteration(wf_graph *graph);
 /* Ends the recording. */
 void wf_graph_close(wf_graph *graph);
 
-/* Runs the body again and again until the guard is set, or just `once`. */
-void wf_graph_repeat(wf_graph *graph, bool once);
+enum {
+    WF_PASSES_PER_TASK = 64, /* after which other work may have the worker */
+    WF_ALL_PASSES = INT32_MAX
+};
+
+/* Runs the body again and again until the guard is set, but at most so many times. */
+void wf_graph_repeat(wf_graph *graph, int passes);

@@ -130,7 +130,7 @@ void wf_write_dot(const wf_graph *graph, const char *path);
 
 void wf_dataflow_submit(wf_operation *operation);
 void wf_dataflow_submit_segment(weft_context *context, wf_operation *first);
-void wf_dataflow_repeat(wf_graph *graph, bool once);
+void wf_dataflow_repeat(wf_graph *graph, int passes);
 
 void wf_find_edges(wf_graph *graph);
 
@@ -138,8 +138,8 @@ void wf_find_edges(wf_graph *graph);
  * nodes elsewhere. */
 bool wf_can_replay(const weft_context *context);
 void wf_replay_capture(wf_graph *graph);
-void wf_replay_repeat(wf_graph *graph, bool once);
-void wf_stepping_repeat(wf_graph *graph, bool once);
+void wf_replay_repeat(wf_graph *graph, int passes);
+void wf_stepping_repeat(wf_graph *graph, int passes);
 
 /* A segment runs up to a callback, or to the end of the body. */
 static inline bool wf_is_in_segment(const wf_operation *operation)
@@ -149,9 +149,7 @@ static inline bool wf_is_in_segment(const wf_operation *operation)
 
 /* Steps through the segment that starts at `first`, so many times. */
 void wf_stepping_run(const wf_graph *graph, const wf_operation *first, int passes);
-void wf_callbacks_repeat(wf_graph *graph, bool once);
-
-enum { WF_PASSES_PER_TASK = 64 }; /* after which other work may have the worker */
+void wf_callbacks_repeat(wf_graph *graph, int passes);
 
 static inline const int *wf_guard_of(const wf_graph *graph, int lane)
 {

@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include <errno.h>
+#include <float.h>
 #include <locale.h>
 #include <math.h>
 #include <stddef.h>
@@ -92,6 +93,11 @@ static const option table[] = {
      COUNT,
      SOLVE,
      INT64_MAX},
+    {{"dump-solves", "all, failed", "all", "Which solves the option dump writes"},
+     FIELD(dump_solves),
+     CHOICE,
+     SOLVE,
+     0},
     {{"restart", "auto, or a whole number from 1 to 2000", "auto",
       "Steps between restarts of GMRES; auto is 30"},
      FIELD(restart),
@@ -231,6 +237,12 @@ static const option table[] = {
      0},
     {{"graph", "none, or a file name", "none", "Writes one iteration's task graph as DOT"},
      FIELD(graph),
+     PATH,
+     CONTEXT,
+     0},
+    {{"dump", "none, or a folder", "none",
+      "Writes each solve's system there, with a script that replays it"},
+     FIELD(dump),
      PATH,
      CONTEXT,
      0},
@@ -384,6 +396,63 @@ bool wf_options_share_set_up(const wf_options *a, const wf_options *b)
                                            (const char *)b + row->offset, sizeof(uint64_t)) != 0)
             return false;
     return true;
+}
+
+/* With digits enough to read back as it, and a point whatever the locale has. */
+static void spell_number(double number, char value[WEFT_WORD_SIZE])
+{
+    char local[WEFT_WORD_SIZE];
+    for (int digits = DBL_DIG; digits <= DBL_DECIMAL_DIG; digits++) {
+        (void)snprintf(local, sizeof local, "%.*g", digits, number);
+        if (strtod(local, NULL) == number)
+            break;
+    }
+    const int whole = (int)strspn(local, "0123456789");
+    const int point = (int)strcspn(local + whole, "0123456789e");
+    (void)snprintf(value, WEFT_WORD_SIZE, "%.*s%s%.24s", whole, local, point ? "." : "",
+                   local + whole + point);
+}
+
+static void spell(const wf_options *options, const option *row, char value[WEFT_WORD_SIZE])
+{
+    const void *field = (const char *)options + row->offset;
+    if (row->kind == CHOICE) {
+        const char *choice = *(const char *const *)field;
+        (void)snprintf(value, WEFT_WORD_SIZE, "%.*s", (int)strcspn(choice, SEPARATOR), choice);
+    } else if (row->kind == TOLERANCE && *(const double *)field >= 0) {
+        spell_number(*(const double *)field, value);
+    } else if (row->kind == LEVEL || (row->kind == COUNT && *(const int64_t *)field > 0)) {
+        (void)snprintf(value, WEFT_WORD_SIZE, "%lld", (long long)*(const int64_t *)field);
+    } else {
+        (void)snprintf(value, WEFT_WORD_SIZE, "auto");
+    }
+}
+
+bool wf_options_spell(const wf_options *options, const char *key, char value[WEFT_WORD_SIZE])
+{
+    for (const option *row = table; row < table + OPTION_COUNT; row++)
+        if (row->scope != CONTEXT && strcasecmp(row->info.key, key) == 0) {
+            spell(options, row, value);
+            return true;
+        }
+    return false;
+}
+
+void wf_options_list_changes(const wf_options *options,
+                             void (*visit)(void *data, const char *key, const char *value),
+                             void *data)
+{
+    wf_options defaults = *options;
+    for (const option *row = table; row < table + OPTION_COUNT; row++) {
+        if (row->scope == CONTEXT || row->offset == FIELD(dump_solves))
+            continue;
+        char value[WEFT_WORD_SIZE], usual[WEFT_WORD_SIZE];
+        parse_value(&defaults, row, row->info.default_value);
+        spell(options, row, value);
+        spell(&defaults, row, usual);
+        if (strcmp(value, usual) != 0)
+            visit(data, row->info.key, value);
+    }
 }
 
 static bool refuse_key(const char *key, const char *origin, wf_failure *failure)

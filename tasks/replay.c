@@ -95,16 +95,20 @@ void wf_replay_capture(wf_graph *graph)
     if (context->lanes > 1)
         open_mailboxes(graph);
     wf_crew_wait(context); /* no task may add to a stream while it is captured */
+    struct wf_trace *profile = context->profile; /* nor may its marks */
+    context->profile = NULL;
     for (int lane = 0; lane < context->lanes && !wf_failed(context); lane++) {
         wf_gpu_begin_graph(context->gpu[lane]);
         capture_lane(graph, lane);
         graph->captured[lane] = wf_gpu_end_graph(context->gpu[lane], wf_guard_of(graph, lane));
     }
+    context->profile = profile;
 }
 
 typedef struct {
     const wf_graph *graph;
-    bool once, has_stopped;
+    int passes; /* of the next task */
+    bool has_stopped;
 } gang;
 
 static void run_lane(void *argument, int lane)
@@ -112,9 +116,9 @@ static void run_lane(void *argument, int lane)
     gang *all = argument;
     const weft_context *context = all->graph->context;
     bool has_stopped = false;
-    for (int pass = 0; pass < WF_PASSES_PER_TASK && !has_stopped; pass++)
-        has_stopped = wf_gpu_replay(context->gpu[lane], all->graph->captured[lane]) || all->once ||
-                      wf_failed(context);
+    for (int pass = 0; pass < all->passes && !has_stopped; pass++)
+        has_stopped =
+            wf_gpu_replay(context->gpu[lane], all->graph->captured[lane]) || wf_failed(context);
     if (lane == 0)
         all->has_stopped = has_stopped;
 }
@@ -136,23 +140,23 @@ static void replay_here(gang *all)
     weft_context *context = all->graph->context;
     wf_crew_wait(context);
     wf_gpu_select(context->gpu[0]);
-    while (!all->has_stopped)
-        run_lane(all, 0);
+    run_lane(all, 0);
 }
 
 /* A kernel that polls flags must not meet another thread's call that waits for the whole device,
  * as freeing pinned memory and loading a kernel do. Events are safe from that. */
-void wf_replay_repeat(wf_graph *graph, bool once)
+void wf_replay_repeat(wf_graph *graph, int passes)
 {
-    gang all = {graph, once, false};
+    gang all = {graph, passes, false};
     if (wf_shares_workers(graph->context)) {
         if (graph->mailbox)
-            wf_stepping_repeat(graph, once);
+            wf_stepping_repeat(graph, passes);
         else
             replay_here(&all);
         return;
     }
-    while (!all.has_stopped && !wf_failed(graph->context)) {
+    for (; passes > 0 && !all.has_stopped && !wf_failed(graph->context); passes -= all.passes) {
+        all.passes = passes < WF_PASSES_PER_TASK ? passes : WF_PASSES_PER_TASK;
         wf_run_on_lanes(graph->context, run_lane, &all);
         if (graph->mailbox)
             check_meetings(graph);

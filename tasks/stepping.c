@@ -107,15 +107,14 @@ void wf_stepping_run(const wf_graph *graph, const wf_operation *first, int passe
     (context->ranks > 1 ? wf_run_with_caller : wf_run_on_lanes)(context, run_lane, &all);
 }
 
-void wf_stepping_repeat(wf_graph *graph, bool once)
+void wf_stepping_repeat(wf_graph *graph, int passes)
 {
     weft_context *context = graph->context;
-    const int passes = once ? 1 : passes_per_task(context);
+    const int batch = passes == 1 ? 1 : passes_per_task(context);
     wf_crew_wait(
         context); /* once the ranks agree, none may need a worker that another gang holds */
-    for (int stop = 0; !stop && wf_agree(context);) {
-        wf_stepping_run(graph, graph->first, passes);
+    for (int stop = 0; !stop && passes > 0 && wf_agree(context); passes -= batch) {
+        wf_stepping_run(graph, graph->first, passes < batch ? passes : batch);
         wf_array_peek(context, graph->guard, sizeof stop, &stop);
-        stop |= once;
     }
 }

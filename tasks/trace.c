@@ -2,18 +2,18 @@
 
 #include "communicator.h"
 #include "gpu.h"
+#include "output.h"
 
-#include <errno.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SPANS = 200000 /* of a rank; later ones are dropped */, NAME_SIZE = 32 };
+enum { MOST_SPANS = 200000 /* of a rank; later ones are dropped */ };
 
 /* It travels to the first rank, so it holds its name. */
 typedef struct {
-    char name[NAME_SIZE];
+    char name[WEFT_WORD_SIZE];
     int rank, lane, track;
     int64_t system;      /* the context's number among its siblings */
     double began, ended; /* since the trace opened */
@@ -21,12 +21,18 @@ typedef struct {
 } interval;
 
 struct wf_trace {
-    FILE *file; /* on the first rank */
     double origin;
     void *origin_mark[WF_MAX_GPUS];
     atomic_int count;
     interval intervals[MOST_SPANS];
 };
+
+static void start_clocks(const weft_context *context, struct wf_trace *trace)
+{
+    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
+        trace->origin_mark[lane] = wf_gpu_mark(context->gpu[lane]);
+    trace->origin = wf_seconds();
+}
 
 void wf_trace_open(weft_context *context)
 {
@@ -36,27 +42,26 @@ void wf_trace_open(weft_context *context)
     if (!*path || wf_failed(context))
         return;
     struct wf_trace *trace = wf_allocate(&context->failure, 1, sizeof *trace);
-    if (trace && context->rank == 0) {
-        trace->file = fopen(path, "we");
-        if (!trace->file)
-            wf_fail(&context->failure, WEFT_BAD_FILE, "%s: %s", path, strerror(errno));
-    }
+    if (context->rank == 0)
+        wf_output_probe(path, &context->failure);
     if (!wf_agree(context) || !trace) { /* which also brings the ranks' origins together */
-        if (trace && trace->file)
-            (void)fclose(trace->file);
         free(trace);
         return;
     }
-    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
-        trace->origin_mark[lane] = wf_gpu_mark(context->gpu[lane]);
-    trace->origin = wf_seconds();
+    start_clocks(context, trace);
     context->trace = trace;
+}
+
+static struct wf_trace *recorder_of(const weft_context *context)
+{
+    return context->profile ? context->profile : context->trace;
 }
 
 wf_span wf_trace_begin(const weft_context *context, wf_track track, int lane, const char *name)
 {
     wf_span span = {NULL, track, lane, 0, NULL};
-    if (!context->trace || context->trace->count >= MOST_SPANS)
+    const struct wf_trace *trace = recorder_of(context);
+    if (!trace || trace->count >= MOST_SPANS)
         return span;
     span.name = name;
     span.began = wf_seconds();
@@ -67,7 +72,7 @@ wf_span wf_trace_begin(const weft_context *context, wf_track track, int lane, co
 
 void wf_trace_end(const weft_context *context, wf_span span)
 {
-    struct wf_trace *trace = context->trace;
+    struct wf_trace *trace = recorder_of(context);
     if (!span.name)
         return;
     const int index = atomic_fetch_add(&trace->count, 1);
@@ -121,9 +126,16 @@ static int by_thread_and_time(const void *first, const void *second)
     return (a->began > b->began) - (a->began < b->began);
 }
 
+typedef struct {
+    const interval *intervals;
+    int64_t count;
+} timeline;
+
 /* Times are microseconds, written as whole nanoseconds so that no locale can add a comma. */
-static void write_events(FILE *file, const interval *intervals, int64_t count)
+static void write_events(FILE *file, const void *argument)
 {
+    const interval *intervals = ((const timeline *)argument)->intervals;
+    const int64_t count = ((const timeline *)argument)->count;
     static const char *const tracks[WF_TRACK_COUNT] = {"kernels", "transfers", "uploads", "MPI",
                                                        "requests"};
     (void)fputs("[{\"ph\":\"M\",\"name\":\"process_name\",\"pid\":0,\"args\":{\"name\":\"rank\"}}",
@@ -163,12 +175,61 @@ void wf_trace_close(weft_context *context)
     interval *intervals =
         has_ended ? NULL
                   : wf_ranks_route(context, trace->intervals, count_to, sizeof(interval), &all);
-    if (trace->file) {
-        write_events(trace->file, intervals ? intervals : trace->intervals,
-                     intervals ? all : count);
-        (void)fclose(trace->file);
-    }
+    const timeline whole =
+        intervals ? (timeline){intervals, all} : (timeline){trace->intervals, count};
+    if (context->rank == 0) /* no call is left to report a failure */
+        wf_output_print(context->options.trace, &(wf_failure){0}, write_events, &whole);
     free(intervals);
     free(count_to);
+    free(trace);
+}
+
+/* ---- Profiles ---- */
+
+bool wf_profile_open(weft_context *context)
+{
+    if (context->profile)
+        return wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "a profile is already being taken");
+    wf_wait(context);
+    context->profile = wf_allocate(&context->failure, 1, sizeof *context->profile);
+    if (context->profile)
+        start_clocks(context, context->profile);
+    return context->profile;
+}
+
+static int by_name(const void *first, const void *second)
+{
+    return strcmp(((const interval *)first)->name, ((const interval *)second)->name);
+}
+
+/* Puts `cost` in its place, if it is among the dearest. */
+static void rank_cost(weft_profile *profile, weft_cost cost)
+{
+    int place = profile->count;
+    profile->count += profile->count < WEFT_MOST_COSTS;
+    for (; place > 0 && profile->costs[place - 1].seconds < cost.seconds; place--)
+        if (place < WEFT_MOST_COSTS)
+            profile->costs[place] = profile->costs[place - 1];
+    if (place < WEFT_MOST_COSTS)
+        profile->costs[place] = cost;
+}
+
+void wf_profile_close(weft_context *context, weft_profile *profile)
+{
+    struct wf_trace *trace = context->profile;
+    wf_wait(context);
+    context->profile = NULL;
+    const int count = trace->count < MOST_SPANS ? trace->count : MOST_SPANS;
+    read_marks(context, trace, count);
+    qsort(trace->intervals, (size_t)count, sizeof(interval), by_name);
+    const interval *end = trace->intervals + count;
+    for (const interval *span = trace->intervals; span < end;) {
+        weft_cost cost = {0};
+        memcpy(cost.name, span->name, sizeof cost.name);
+        for (; span < end && strcmp(span->name, cost.name) == 0; span++, cost.calls++)
+            cost.seconds += /* all lanes stand still for MPI */
+                (span->ended - span->began) / (span->track == WF_TRACK_MPI ? 1 : context->lanes);
+        rank_cost(profile, cost);
+    }
     free(trace);
 }

@@ -3,6 +3,8 @@
 
 #include "context.h"
 
+#include <weft/weft_inspect.h>
+
 /* Each lane has tracks for its kernels, its transfers and the uploads beside its stream; each rank
  * has one for MPI and one for requests. Each sibling has tracks of its own. */
 typedef enum {
@@ -25,6 +27,11 @@ typedef struct {
 /* Collective. Without the option `trace`, these four do nothing. Closing writes the file. */
 void wf_trace_open(weft_context *context);
 void wf_trace_close(weft_context *context);
+
+/* Between these two, the context's spans go to a profile and not to the trace. The first returns
+ * whether the second must follow. */
+bool wf_profile_open(weft_context *context);
+void wf_profile_close(weft_context *context, weft_profile *profile);
 
 /* Around work that the calling thread does, or puts in a GPU lane's stream. */
 wf_span wf_trace_begin(const weft_context *context, wf_track track, int lane, const char *name);

@@ -46,6 +46,7 @@ endforeach()
 target_link_libraries(test_quiet_start PRIVATE PkgConfig::StarPU PkgConfig::hwloc)
 target_link_libraries(test_host_starpu PRIVATE PkgConfig::StarPU)
 target_link_libraries(test_guest PRIVATE Threads::Threads)
+target_link_libraries(test_inspect PRIVATE Threads::Threads)
 
 add_test(NAME selftest COMMAND weft_cli selftest)
 

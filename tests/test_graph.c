@@ -153,7 +153,7 @@ static void pass_round_ring(weft_context *context, wf_executor executor)
                   .r = r, .progress = progress);
     } while (!wf_graph_end_iteration(loop));
     wf_graph_close(loop);
-    wf_graph_repeat(loop, false);
+    wf_graph_repeat(loop, WF_ALL_PASSES);
 
     wf_progress *ended = scratch(lanes, sizeof *ended);
     expect_true(wf_array_read_all(context, held, &size, values));

@@ -132,7 +132,7 @@ static run_outcome run(const rig *it, const number *r, double goal, int64_t limi
               .initial = {.limit = limit, .estimate = 1, .goal = goal * goal, .ceiling = 1e30},
               .progress = s->progress);
     it->method->start(it->self, s, resume);
-    wf_graph_repeat(it->loop, false);
+    wf_graph_repeat(it->loop, WF_ALL_PASSES);
     if (it->method->finish)
         it->method->finish(it->self, s);
 

@@ -203,7 +203,8 @@ typedef enum {
     WEFT_INDEFINITE,      /* CG met a matrix or a preconditioner that is not definite */
     WEFT_DIVERGED,        /* the residual grew without bound */
     WEFT_ACCEPTED,        /* by the caller's own test (weft_loop.h); it counts as converged */
-    WEFT_STOPPED          /* that test gave up */
+    WEFT_STOPPED,         /* that test gave up */
+    WEFT_INTERRUPTED      /* by the caller's pulse (weft_inspect.h) */
 } weft_reason;
 
 typedef enum { WEFT_KEPT = 0, WEFT_REFRESHED, WEFT_REBUILT } weft_reuse;

@@ -37,18 +37,31 @@ bool wf_try_kind(wf_preconditioner *pc, const wf_preconditioner_kind *kind)
     return false;
 }
 
-static bool try_choice(wf_preconditioner *pc, const char *choice)
+static const wf_named_preconditioner *find_choice(const char *choice)
 {
     static const wf_named_preconditioner *const families[] = {
         wf_diagonal_family,   wf_incomplete_family, wf_inverse_family,
         wf_polynomial_family, wf_multigrid_family,  NULL};
     for (const wf_named_preconditioner *const *family = families; *family; family++)
         for (const wf_named_preconditioner *named = *family; named->name; named++)
-            if (wf_chose(choice, named->name)) {
-                pc->name = named->name;
-                return named->make(pc);
-            }
-    return wf_fail(&pc->matrix->context->failure, WEFT_BAD_ARGUMENT, "this pc does not exist");
+            if (wf_chose(choice, named->name))
+                return named;
+    return NULL;
+}
+
+const char *wf_preconditioner_name(const char *choice)
+{
+    const wf_named_preconditioner *named = find_choice(choice);
+    return named ? named->name : "";
+}
+
+static bool try_choice(wf_preconditioner *pc, const char *choice)
+{
+    const wf_named_preconditioner *named = find_choice(choice);
+    if (!named)
+        return wf_fail(&pc->matrix->context->failure, WEFT_BAD_ARGUMENT, "this pc does not exist");
+    pc->name = named->name;
+    return named->make(pc);
 }
 
 static void refuse(const weft_matrix *matrix, const wf_options *options, const char *choice,

@@ -70,6 +70,9 @@ extern const wf_named_preconditioner wf_diagonal_family[], wf_incomplete_family[
     wf_inverse_family[], wf_polynomial_family[], wf_multigrid_family[];
 extern const wf_preconditioner_kind wf_red_black, wf_gathered;
 
+/* A value of the option pc, as a static string of that word alone. */
+const char *wf_preconditioner_name(const char *choice);
+
 /* `choice` is a value of the option pc. If the values do not allow that, it returns NULL, and fails
  * only in the matrix's own type. The matrix and the options must outlive it. `users_row`, unless
  * NULL, has for messages the user's number for each of this rank's rows. */

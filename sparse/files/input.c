@@ -48,14 +48,17 @@ bool wf_input_open(wf_input *input, weft_context *context, const char *path)
     }
     gzbuffer(input->stream, ZLIB_BUFFER_SIZE);
     struct stat status;
-    if (fstat(input->descriptor, &status) == 0 && S_ISREG(status.st_mode) &&
-        gzdirect(input->stream))
+    const bool is_regular = fstat(input->descriptor, &status) == 0 && S_ISREG(status.st_mode);
+    if (is_regular && gzdirect(input->stream))
         input->size = status.st_size;
+    context->bytes_read = 0;
+    context->bytes_to_read = is_regular ? status.st_size : 0;
     return true;
 }
 
 void wf_input_close(wf_input *input)
 {
+    input->context->bytes_to_read = 0;
     gzclose(input->stream);
 }
 
@@ -80,6 +83,8 @@ static int64_t read_part(wf_input *part, void *bytes, int64_t size)
         wf_input_fail(part, "cannot read: %s", strerror(errno));
     else
         *left = (wf_range){left->first + count, left->count - count};
+    if (count > 0 && part->progress)
+        *part->progress += count;
     return count;
 }
 
@@ -89,6 +94,7 @@ int64_t wf_input_read(wf_input *input, void *bytes, int64_t size)
         return read_part(input, bytes, size);
     const int count =
         gzread(input->stream, bytes, size < LARGEST_READ ? (unsigned)size : LARGEST_READ);
+    input->context->bytes_read = gzoffset(input->stream);
     if (count > 0)
         return count;
 

@@ -13,8 +13,9 @@ typedef struct {
     int64_t line; /* that failures are blamed on, from 1; 0 in a binary file */
     int64_t size; /* of a regular file that is not gzipped; else 0 */
     int descriptor;
-    gzFile stream; /* NULL in a part */
-    wf_range left; /* of a part */
+    gzFile stream;             /* NULL in a part */
+    wf_range left;             /* of a part */
+    _Atomic int64_t *progress; /* unless NULL, a part adds the bytes that it reads */
     weft_context *context;
     wf_failure *failure;
 } wf_input;

@@ -94,8 +94,10 @@ static void parse_piece(void *argument, int lane)
     const reading *job = argument;
     wf_input input;
     wf_text text;
-    if (open_piece(job, &job->pieces[lane], &input, &text))
+    if (open_piece(job, &job->pieces[lane], &input, &text)) {
+        input.progress = &job->input->context->bytes_read;
         parse_entries(job, lane, &text);
+    }
     wf_text_close(&text);
 }
 
@@ -139,6 +141,7 @@ bool wf_market_read_pieces(const wf_input *input, const wf_market_header *header
 {
     piece *pieces = wf_allocate(input->failure, input->context->lanes, sizeof *pieces);
     reading job = {input, header, entries, pieces};
+    input->context->bytes_to_read = input->size / input->context->ranks;
     const bool read =
         pieces && run_pass(&job, count_piece) && place_pieces(&job) && run_pass(&job, parse_piece);
     free(pieces);

@@ -1,6 +1,8 @@
 /* The analysis, which picks and builds a matrix's storage. */
 #include "storage.h"
 
+#include <weft/weft_inspect.h>
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -110,5 +112,28 @@ weft_status weft_matrix_get_storage(weft_matrix *matrix, const char **storage)
     const wf_operator *exact = wf_exact_operator(matrix);
     if (exact)
         *storage = names[matrix->storage->diagonals.survey != NULL][exact->remainder != NULL];
+    return wf_finish_together(matrix->context);
+}
+
+static int64_t count_product_bytes(const weft_matrix *matrix)
+{
+    const wf_storage *storage = matrix->storage;
+    const wf_array *const streamed[] = {storage->exact.main,     storage->exact.remainder,
+                                        storage->diagonals.mask, storage->slices.slice,
+                                        storage->slices.ranking, storage->slices.gap,
+                                        storage->remainder.row,  storage->remainder.column};
+    int64_t bytes = (matrix->rows.local + matrix->cols.local) * wf_size_of(matrix->type);
+    for (size_t i = 0; i < sizeof streamed / sizeof(wf_array *); i++)
+        bytes += wf_array_bytes(streamed[i]);
+    return bytes;
+}
+
+weft_status weft_matrix_get_product_bytes(weft_matrix *matrix, int64_t *bytes)
+{
+    if (!matrix || !bytes)
+        return wf_refuse("%s: %s is NULL", __func__, matrix ? "bytes" : "matrix");
+    wf_enter(matrix->context);
+    *bytes =
+        wf_ranks_sum(matrix->context, wf_exact_operator(matrix) ? count_product_bytes(matrix) : 0);
     return wf_finish_together(matrix->context);
 }

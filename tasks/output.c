@@ -1,5 +1,7 @@
 #include "output.h"
 
+#include <weft/weft_inspect.h>
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -192,4 +194,53 @@ void wf_output_settle(wf_output *output)
         unlink(output->temporary);
     free(output->temporary);
     free(output->target);
+}
+
+void wf_output_print(const char *path, wf_failure *failure, void (*print)(FILE *, const void *),
+                     const void *argument)
+{
+    wf_output output = wf_output_for(path, failure);
+    wf_output_create(&output);
+    const int copy = output.descriptor < 0 ? -1 : fcntl(output.descriptor, F_DUPFD_CLOEXEC, 0);
+    FILE *file = copy < 0 ? NULL : fdopen(copy, "w");
+    check(&output, file != NULL);
+    if (file) {
+        print(file, argument);
+        check(&output, !ferror(file));
+        check(&output, fclose(file) == 0);
+    } else if (copy >= 0) {
+        close(copy);
+    }
+    wf_output_close(&output);
+    wf_output_settle(&output);
+}
+
+/* Opening a pipe would end its reader's input. */
+void wf_output_probe(const char *path, wf_failure *failure)
+{
+    struct stat existing;
+    if (stat(path, &existing) == 0 && S_ISFIFO(existing.st_mode))
+        return;
+    wf_output output = wf_output_for(path, failure);
+    wf_output_create(&output);
+    if (output.descriptor >= 0)
+        close(output.descriptor);
+    if (output.temporary)
+        unlink(output.temporary);
+    free(output.temporary);
+    free(output.target);
+}
+
+static void print_text(FILE *file, const void *text)
+{
+    (void)fputs(text, file);
+}
+
+weft_status weft_text_write(const char *text, const char *path)
+{
+    if (!text || !path)
+        return wf_refuse("%s: %s is NULL", __func__, text ? "path" : "text");
+    wf_failure failure = {0};
+    wf_output_print(path, &failure, print_text, text);
+    return wf_report(&failure);
 }

@@ -4,6 +4,8 @@
 
 #include "failure.h"
 
+#include <stdio.h>
+
 typedef struct {
     const char *path;
     int descriptor;  /* or -1 */
@@ -31,3 +33,10 @@ void wf_output_write(wf_output *output, const char *bytes, int64_t size);
  * removes it if `failure` holds one by then, whatever its origin. */
 void wf_output_close(wf_output *output);
 void wf_output_settle(wf_output *output);
+
+/* A whole output, whose content `print` gives. */
+void wf_output_print(const char *path, wf_failure *failure, void (*print)(FILE *, const void *),
+                     const void *argument);
+
+/* Fails unless such an output could be made, and leaves no trace. */
+void wf_output_probe(const char *path, wf_failure *failure);
