@@ -1,6 +1,8 @@
 /* weft bench: times the product, the preconditioner and its refresh, through the public calls. */
 #include "commands.h"
 #include "describe.h"
+#include "output_file.h"
+#include "progress.h"
 #include "status.h"
 #include "timing.h"
 
@@ -30,10 +32,11 @@ bool bench_round(const cli_problem *problem, bool is_last, cli_report *report)
     double refresh_seconds = NAN;
     weft_matrix_info info;
 
-    bool ok = problem_make_matrix(problem, &product.matrix) &&
-              problem_make_rhs(problem, product.matrix, &product.in, report) &&
-              problem_make_zeros(problem, product.matrix, PER_ROW, &product.out) &&
-              time_product(&product, &product_seconds);
+    bool ok = problem_make_matrix(problem, &product.matrix);
+    progress_begin(PHASE_MEASURING, product.name);
+    ok = ok && problem_make_rhs(problem, product.matrix, &product.in, report) &&
+         problem_make_zeros(problem, product.matrix, PER_ROW, &product.out) &&
+         time_product(&product, &product_seconds);
     if (ok && problem_is_square(problem))
         ok = measure_preconditioner(problem, product, &refresh_seconds, &preconditioner_seconds);
     if (ok && is_last) {
@@ -42,7 +45,7 @@ bool bench_round(const cli_problem *problem, bool is_last, cli_report *report)
         report_real(report, "refresh_seconds", refresh_seconds);
         ok = describe_context(problem, report) &&
              describe_matrix(problem, product.matrix, &info, report) &&
-             (!out || succeeded(weft_vector_write(product.out, out), out));
+             (!out || output_write_vector(product.out, out));
     }
 
     weft_vector_destroy(product.out);

@@ -1,7 +1,9 @@
 /* The weft program, built on the public API alone. docs/cli.md is its manual. */
 #include "commands.h"
 #include "help.h"
+#include "interrupt.h"
 #include "output_file.h"
+#include "progress.h"
 #include "ranks.h"
 #include "selftest/selftest.h"
 #include "status.h"
@@ -13,7 +15,7 @@
 
 static void run(const cli_request *request, command_round *run_round)
 {
-    if (request->out && !output_is_writable(request->out))
+    if (!outputs_are_writable(request))
         return;
     cli_report *report = report_create();
     if (!on_every_rank(report != NULL)) {
@@ -22,9 +24,13 @@ static void run(const cli_request *request, command_round *run_round)
     }
 
     cli_problem problem;
+    progress_start(request->progress);
     bool ok = problem_open(request, &problem);
-    for (long left = request->rounds; ok && left > 0; left--)
+    for (long left = request->rounds; ok && left > 0 && worst_status() == STATUS_DONE; left--) {
+        left = ranks_any(interrupt_has_come()) ? 1 : left;
         ok = run_round(&problem, left == 1, report);
+    }
+    progress_stop();
     problem_close(&problem);
 
     share_worst_status();
@@ -45,6 +51,9 @@ static void obey(const cli_request *request)
     case COMMAND_BENCH:
         run(request, bench_round);
         break;
+    case COMMAND_CONVERT:
+        run(request, convert_round);
+        break;
     case COMMAND_SELFTEST:
         selftest(request);
         break;
@@ -61,11 +70,14 @@ static void obey(const cli_request *request)
 
 int main(int argc, char **argv)
 {
-    /* A closed pipe is then a failed write like any other, with a status of its own. */
+    /* A closed pipe and a limit on the size of files are then failed writes like any other. */
     (void)signal(SIGPIPE, SIG_IGN);
+    (void)signal(SIGXFSZ, SIG_IGN);
 
     cli_request request = {0};
-    if (!ranks_start(&argc, &argv))
+    const bool has_ranks = ranks_start(&argc, &argv);
+    interrupt_start();
+    if (!has_ranks)
         complain(STATUS_MACHINE_FAILURE, "MPI did not join the tasks of this Slurm step; give srun "
                                          "the --mpi that your MPI needs");
     else if (on_every_rank(request_parse(argc, argv, &request)))

@@ -1,5 +1,7 @@
 #include "problem.h"
 
+#include "coordinates.h"
+#include "progress.h"
 #include "ranks.h"
 #include "status.h"
 
@@ -9,6 +11,7 @@
 static bool open_input(weft_context *context, const char *name, cli_input *input)
 {
     input->name = name;
+    progress_read(context, name);
     return succeeded(weft_source_open(context, name, &input->source), name) &&
            succeeded(weft_source_get_info(input->source, &input->info), name);
 }
@@ -33,6 +36,12 @@ static bool open_vector(const cli_problem *problem, const char *name, cli_input 
         return complain(STATUS_BAD_INPUT, "%s has %" PRId64 " values, but %s has %" PRId64 " rows",
                         name, size, matrix->name, matrix->info.rows);
     return true;
+}
+
+static bool open_coordinates(cli_problem *problem, const char *name)
+{
+    return !name || (open_input(problem->context, name, &problem->coordinates) &&
+                     coordinates_fit(&problem->coordinates, &problem->matrix));
 }
 
 static bool shape_suits_command(const cli_problem *problem)
@@ -62,13 +71,15 @@ bool problem_open(const cli_request *request, cli_problem *problem)
         succeeded(ranks_create_context(request->library_options, &problem->context), NULL) &&
         open_input(problem->context, request->matrix, &problem->matrix) &&
         shape_suits_command(problem) && open_vector(problem, request->rhs, &problem->rhs) &&
-        open_vector(problem, request->x0, &problem->x0);
+        open_vector(problem, request->x0, &problem->x0) &&
+        open_coordinates(problem, request->coordinates);
     problem->type = choose_type(problem);
     return ok;
 }
 
 void problem_close(cli_problem *problem)
 {
+    weft_source_close(problem->coordinates.source);
     weft_source_close(problem->x0.source);
     weft_source_close(problem->rhs.source);
     weft_source_close(problem->matrix.source);
@@ -83,7 +94,9 @@ bool problem_is_square(const cli_problem *problem)
 bool problem_make_matrix(const cli_problem *problem, weft_matrix **matrix)
 {
     const cli_input *input = &problem->matrix;
-    return succeeded(weft_source_get_matrix(input->source, problem->type, matrix), input->name);
+    progress_begin(PHASE_ASSEMBLY, input->name);
+    return succeeded(weft_source_get_matrix(input->source, problem->type, matrix), input->name) &&
+           (!problem->coordinates.source || coordinates_attach(&problem->coordinates, *matrix));
 }
 
 bool problem_make_zeros(const cli_problem *problem, const weft_matrix *matrix, vector_shape shape,
@@ -96,7 +109,7 @@ bool problem_make_zeros(const cli_problem *problem, const weft_matrix *matrix, v
                      name);
 }
 
-static bool load_vector(const cli_input *input, weft_vector *vector)
+bool problem_load_vector(const cli_input *input, weft_vector *vector)
 {
     return succeeded(weft_source_get_vector(input->source, vector), input->name);
 }
@@ -104,7 +117,7 @@ static bool load_vector(const cli_input *input, weft_vector *vector)
 bool problem_make_guess(const cli_problem *problem, const weft_matrix *matrix, weft_vector **x)
 {
     return problem_make_zeros(problem, matrix, PER_COLUMN, x) &&
-           (!problem->x0.source || load_vector(&problem->x0, *x));
+           (!problem->x0.source || problem_load_vector(&problem->x0, *x));
 }
 
 static bool multiply_by_ones(const cli_problem *problem, weft_matrix *matrix, weft_vector *product)
@@ -130,11 +143,11 @@ bool problem_make_rhs(const cli_problem *problem, weft_matrix *matrix, weft_vect
     }
     if (problem->rhs.source) {
         report_text(report, "rhs", problem->rhs.name);
-        return load_vector(&problem->rhs, *b);
+        return problem_load_vector(&problem->rhs, *b);
     }
     if (problem->matrix.info.has_rhs) {
         report_text(report, "rhs", "stored with the matrix");
-        return load_vector(&problem->matrix, *b);
+        return problem_load_vector(&problem->matrix, *b);
     }
     report_text(report, "rhs", "A times ones");
     return multiply_by_ones(problem, matrix, *b);

@@ -13,7 +13,7 @@ typedef struct {
 typedef struct {
     const cli_request *request;
     weft_context *context;
-    cli_input matrix, rhs, x0;
+    cli_input matrix, rhs, x0, coordinates;
     weft_type type;
 } cli_problem;
 
@@ -32,6 +32,8 @@ bool problem_make_matrix(const cli_problem *problem, weft_matrix **matrix);
 bool problem_make_zeros(const cli_problem *problem, const weft_matrix *matrix, vector_shape shape,
                         weft_vector **vector);
 bool problem_make_guess(const cli_problem *problem, const weft_matrix *matrix, weft_vector **x);
+
+bool problem_load_vector(const cli_input *input, weft_vector *vector);
 
 /* Makes b, and says in the report where it came from. */
 bool problem_make_rhs(const cli_problem *problem, weft_matrix *matrix, weft_vector **b,

@@ -75,6 +75,12 @@ void report_real(cli_report *report, const char *key, double value)
     add(report, key, isfinite(value) ? json_real(value) : json_null());
 }
 
+const char *report_get_text(const cli_report *report, const char *key)
+{
+    const char *text = json_string_value(json_object_get(report, key));
+    return text ? text : "";
+}
+
 void report_list(cli_report *report, const char *key)
 {
     add(report, key, json_array());
@@ -95,35 +101,53 @@ static const unit_ladder *ladder_of(const char *key)
     return NULL;
 }
 
-static void print_quantity(double value, const unit_ladder *ladder)
-{
-    const char *const *unit = ladder->names;
-    double amount = value / ladder->smallest;
-    for (; amount >= ladder->step && unit[1]; unit++)
-        amount /= ladder->step;
-    printf("%.4g %s\n", amount, *unit);
-}
-
-static void print_line(const char *key, const json_t *value)
+const char *report_spell(const char *key, double amount, char text[REPORT_TEXT_SIZE])
 {
     const unit_ladder *ladder = ladder_of(key);
-    const int label_length = (int)(strlen(key) - (ladder ? strlen(ladder->key_suffix) : 0));
-    for (int i = 0; i < label_length; i++)
-        putchar(key[i] == '_' ? ' ' : key[i]);
-    printf("%*s", LABEL_WIDTH - label_length, "");
+    if (!ladder) {
+        (void)snprintf(text, REPORT_TEXT_SIZE, "%.6g", amount);
+        return text;
+    }
+    const char *const *unit = ladder->names;
+    for (amount /= ladder->smallest; amount >= ladder->step && unit[1]; unit++)
+        amount /= ladder->step;
+    (void)snprintf(text, REPORT_TEXT_SIZE, "%.4g %s", amount, *unit);
+    return text;
+}
 
+static const char *spell_value(const char *key, const json_t *value, char text[REPORT_TEXT_SIZE])
+{
     if (json_is_null(value))
-        puts("-");
-    else if (ladder)
-        print_quantity(json_number_value(value), ladder);
-    else if (json_is_boolean(value))
-        puts(json_is_true(value) ? "yes" : "no");
-    else if (json_is_integer(value))
-        printf("%" JSON_INTEGER_FORMAT "\n", json_integer_value(value));
-    else if (json_is_real(value))
-        printf("%.6g\n", json_real_value(value));
-    else
-        puts(json_string_value(value));
+        return "-";
+    if (json_is_boolean(value))
+        return json_is_true(value) ? "yes" : "no";
+    if (json_is_string(value))
+        return json_string_value(value);
+    if (json_is_real(value) || ladder_of(key))
+        return report_spell(key, json_number_value(value), text);
+    (void)snprintf(text, REPORT_TEXT_SIZE, "%" JSON_INTEGER_FORMAT, json_integer_value(value));
+    return text;
+}
+
+void report_visit(cli_report *report,
+                  void (*visit)(void *data, const char *label, const char *value), void *data)
+{
+    for (void *item = json_object_iter(report); item; item = json_object_iter_next(report, item)) {
+        const char *key = json_object_iter_key(item);
+        const unit_ladder *ladder = ladder_of(key);
+        char label[REPORT_TEXT_SIZE], text[REPORT_TEXT_SIZE];
+        (void)snprintf(label, sizeof label, "%.*s",
+                       (int)(strlen(key) - (ladder ? strlen(ladder->key_suffix) : 0)), key);
+        for (char *c = strchr(label, '_'); c; c = strchr(c, '_'))
+            *c = ' ';
+        visit(data, label, spell_value(key, json_object_iter_value(item), text));
+    }
+}
+
+static void print_line(void *unused, const char *label, const char *value)
+{
+    (void)unused;
+    printf("%-*s %s\n", LABEL_WIDTH - 1, label, value);
 }
 
 void report_print(cli_report *report, bool as_json)
@@ -135,6 +159,5 @@ void report_print(cli_report *report, bool as_json)
         putchar('\n');
         return;
     }
-    for (void *item = json_object_iter(report); item; item = json_object_iter_next(report, item))
-        print_line(json_object_iter_key(item), json_object_iter_value(item));
+    report_visit(report, print_line, NULL);
 }

@@ -13,6 +13,7 @@
 static const char *const command_names[] = {[COMMAND_SOLVE] = "solve",
                                             [COMMAND_INFO] = "info",
                                             [COMMAND_BENCH] = "bench",
+                                            [COMMAND_CONVERT] = "convert",
                                             [COMMAND_SELFTEST] = "selftest"};
 
 static const char *const type_names[] = {[WEFT_DOUBLE] = "double",
@@ -66,6 +67,17 @@ static bool set_rounds(cli_request *request, const char *value)
     return true;
 }
 
+static bool set_progress(cli_request *request, const char *value)
+{
+    static const char *const names[] = {
+        [PROGRESS_AUTO] = "auto", [PROGRESS_ON] = "on", [PROGRESS_OFF] = "off"};
+    const int choice = find(value, names, COUNT(names));
+    if (choice < 0)
+        return complain(STATUS_BAD_INPUT, "--progress takes auto, on or off, not '%s'", value);
+    request->progress = (progress_choice)choice;
+    return true;
+}
+
 static bool add_library_option(cli_request *request, const char *key, const char *value)
 {
     /* The library splits options at white space, so one word could otherwise become two. */
@@ -86,15 +98,17 @@ static bool add_library_option(cli_request *request, const char *key, const char
 static bool applies_to(command chosen, const char *key)
 {
     /* The self-test makes its own systems, and goes through the values of these options itself. */
-    static const char *const not_for_selftest[] = {"out",       "repeat",  "type", "devices",
-                                                   "meeting",   "ksp",     "pc",   "rtol",
-                                                   "precision", "executor"};
+    static const char *const not_for_selftest[] = {"out",       "repeat",   "type",    "devices",
+                                                   "meeting",   "ksp",      "pc",      "rtol",
+                                                   "precision", "executor", "progress"};
     if (chosen == COMMAND_SELFTEST && find(key, not_for_selftest, COUNT(not_for_selftest)) >= 0)
         return false;
-    if (equal(key, "rhs") || equal(key, "x0"))
+    if (equal(key, "rhs") || equal(key, "x0") || equal(key, "report"))
         return chosen == COMMAND_SOLVE;
+    if (equal(key, "coordinates"))
+        return chosen != COMMAND_CONVERT && chosen != COMMAND_SELFTEST;
     if (equal(key, "out") || equal(key, "repeat"))
-        return chosen != COMMAND_INFO;
+        return chosen == COMMAND_SOLVE || chosen == COMMAND_BENCH;
     return true;
 }
 
@@ -117,6 +131,12 @@ static bool set_option(cli_request *request, const char *key, const char *value)
         request->x0 = value;
     else if (equal(key, "out"))
         request->out = value;
+    else if (equal(key, "coordinates"))
+        request->coordinates = value;
+    else if (equal(key, "report"))
+        request->page = value;
+    else if (equal(key, "progress"))
+        return set_progress(request, value);
     else if (equal(key, "repeat"))
         return set_rounds(request, value);
     else if (equal(key, "type"))
@@ -147,6 +167,24 @@ static bool parse_option(cli_request *request, char ***word)
     return ok;
 }
 
+/* A word that is no option names the next of the command's files. */
+static bool take_name(cli_request *request, const char *word)
+{
+    const bool converts = request->command == COMMAND_CONVERT;
+    if (request->command == COMMAND_SELFTEST)
+        return complain(STATUS_BAD_INPUT, "selftest takes only options, not '%s'" SEE_HELP, word);
+    if (!request->matrix)
+        request->matrix = word;
+    else if (converts && !request->out)
+        request->out = word;
+    else if (converts && !request->rhs_out)
+        request->rhs_out = word;
+    else
+        return complain(STATUS_BAD_INPUT, "unexpected '%s' after the matrix '%s'" SEE_HELP, word,
+                        request->matrix);
+    return true;
+}
+
 /* `words` follow the command, and end with NULL. */
 static bool parse_arguments(cli_request *request, char **words)
 {
@@ -157,19 +195,15 @@ static bool parse_arguments(cli_request *request, char **words)
         } else if (is_option(*word)) {
             if (!parse_option(request, &word))
                 return false;
-        } else if (!needs_matrix) {
-            return complain(STATUS_BAD_INPUT, "selftest takes only options, not '%s'" SEE_HELP,
-                            *word);
-        } else if (request->matrix) {
-            return complain(STATUS_BAD_INPUT, "unexpected '%s' after the matrix '%s'" SEE_HELP,
-                            *word, request->matrix);
-        } else {
-            request->matrix = *word;
+        } else if (!take_name(request, *word)) {
+            return false;
         }
     }
     if (needs_matrix && (!request->matrix || !*request->matrix))
         return complain(STATUS_BAD_INPUT, "%s needs a matrix: a file or gallery:KIND:SIZE" SEE_HELP,
                         command_names[request->command]);
+    if (request->command == COMMAND_CONVERT && (!request->out || !*request->out))
+        return complain(STATUS_BAD_INPUT, "convert needs a file to write" SEE_HELP);
     return true;
 }
 
@@ -186,11 +220,11 @@ bool request_parse(int argc, char **argv, cli_request *request)
 
     if (argc < 2)
         return complain(STATUS_BAD_INPUT,
-                        "give a command: solve, info, bench or selftest" SEE_HELP);
+                        "give a command: solve, info, convert, bench or selftest" SEE_HELP);
     const int chosen = find(argv[1], command_names, COUNT(command_names));
     if (chosen < 0)
         return complain(STATUS_BAD_INPUT,
-                        "the command is solve, info, bench or selftest, not '%s'" SEE_HELP,
+                        "the command is solve, info, convert, bench or selftest, not '%s'" SEE_HELP,
                         argv[1]);
     request->command = (command)chosen;
     return parse_arguments(request, argv + 2);

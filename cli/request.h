@@ -7,15 +7,20 @@ typedef enum {
     COMMAND_SOLVE,
     COMMAND_INFO,
     COMMAND_BENCH,
+    COMMAND_CONVERT,
     COMMAND_SELFTEST,
     COMMAND_HELP,
     COMMAND_VERSION
 } command;
 
+typedef enum { PROGRESS_AUTO, PROGRESS_ON, PROGRESS_OFF } progress_choice;
+
 typedef struct {
     command command;
-    const char *matrix;         /* NULL for selftest */
-    const char *rhs, *x0, *out; /* NULL where not given */
+    const char *matrix;                 /* NULL for selftest */
+    const char *rhs, *x0, *coordinates; /* these and the outputs are NULL where not given */
+    const char *out, *rhs_out, *page;
+    progress_choice progress;
     bool json;
     long rounds;
     bool has_type;

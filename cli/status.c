@@ -1,5 +1,6 @@
 #include "status.h"
 
+#include "progress.h"
 #include "ranks.h"
 
 #include <stdarg.h>
@@ -23,6 +24,7 @@ bool complain(exit_status status, const char *format, ...)
     va_start(arguments, format);
     (void)vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
+    progress_hide();
     if (ranks_is_first())
         (void)fprintf(stderr, "weft: %s\n", message);
     if (status > worst) {

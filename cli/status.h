@@ -11,7 +11,7 @@ typedef enum {
 } exit_status;
 
 /* Prints a line on standard error, if this is the first rank. Returns false, so that a function
- * can end with `return complain(...)`. */
+ * can end with `return complain(...)`. With STATUS_DONE it is only a remark. */
 __attribute__((format(printf, 2, 3))) bool complain(exit_status status, const char *format, ...);
 
 /* Collective. Gives all ranks the gravest status of any, and prints the complaint behind it if the
@@ -28,3 +28,10 @@ bool succeeded(weft_status status, const char *subject);
 
 /* The gravest status complained of so far. */
 exit_status worst_status(void);
+
+/* Collective. Whether every rank's allocations succeeded; if not, complains. */
+static inline bool has_memory(bool has_own)
+{
+    return on_every_rank(has_own || complain(STATUS_MACHINE_FAILURE, "out of host memory")) &&
+           has_own;
+}

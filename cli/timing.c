@@ -3,6 +3,8 @@
 #include "ranks.h"
 #include "status.h"
 
+#include <weft/weft_graph.h>
+
 #include <time.h>
 
 enum { TIMED_CALLS = 50, TIMED_REFRESHES = 5 };
@@ -19,12 +21,17 @@ static weft_status precondition(const timed_operands *operands)
     return weft_solver_precondition(operands->solver, operands->in, operands->out);
 }
 
+static weft_status add(const timed_operands *operands)
+{
+    return weft_vector_combine(1, operands->in, 1, operands->out);
+}
+
 static weft_status refresh(const timed_operands *operands)
 {
     return weft_solver_refresh(operands->solver);
 }
 
-static double now(void)
+double seconds_now(void)
 {
     struct timespec time;
     clock_gettime(CLOCK_MONOTONIC, &time);
@@ -44,9 +51,9 @@ static bool measure(operation *call, const timed_operands *operands, int calls, 
     /* Agreeing on the warm-up also starts the ranks' clocks together. */
     if (!succeeded(run_and_wait(call, operands, 1), operands->name))
         return false;
-    const double start = now();
+    const double start = seconds_now();
     const weft_status status = run_and_wait(call, operands, calls);
-    *seconds = ranks_max(now() - start) / calls;
+    *seconds = ranks_max(seconds_now() - start) / calls;
     return succeeded(status, operands->name);
 }
 
@@ -58,6 +65,11 @@ bool time_product(const timed_operands *operands, double *seconds)
 bool time_preconditioner(const timed_operands *operands, double *seconds)
 {
     return measure(precondition, operands, TIMED_CALLS, seconds);
+}
+
+bool time_vector_sum(const timed_operands *operands, double *seconds)
+{
+    return measure(add, operands, TIMED_CALLS, seconds);
 }
 
 bool time_refresh(const timed_operands *operands, double *seconds)

@@ -5,9 +5,16 @@
 #include "program.h"
 #include "scratch_files.h"
 
+#include <dirent.h>
+#include <fcntl.h>
+#include <libgen.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #define BANNER "%%MatrixMarket matrix "
 static const char square[] =
@@ -15,6 +22,13 @@ static const char square[] =
 static const char rectangular[] = BANNER "coordinate real general\n2 3 3\n1 1 1\n1 3 2\n2 2 2\n";
 static const char rhs[] = BANNER "array real general\n3 1\n0\n0\n4\n";
 static const char solution[] = BANNER "array real general\n3 1\n1\n2\n3\n";
+
+/* PETSc's big-endian form of the system 2 x = 8. */
+static const char petsc_system[] = "\0\x12\x7b\x50"
+                                   "\0\0\0\1\0\0\0\1\0\0\0\1\0\0\0\1\0\0\0\0"
+                                   "\x40\0\0\0\0\0\0\0"
+                                   "\0\x12\x7b\x4e\0\0\0\1"
+                                   "\x40\x20\0\0\0\0\0\0";
 
 static void expect_file_holds(weft_context *context, const char *path, int64_t size,
                               const number *wanted)
@@ -71,13 +85,7 @@ static void b_is_a_times_ones_or_follows_the_matrix(void **state)
     assert_string_equal(string_at(report, "rhs"), "A times ones");
     expect_file_holds(*state, x, 3, constant_numbers(3, 1));
 
-    /* PETSc's big-endian form of the system 2 x = 8. */
-    static const char system[] = "\0\x12\x7b\x50"
-                                 "\0\0\0\1\0\0\0\1\0\0\0\1\0\0\0\1\0\0\0\0"
-                                 "\x40\0\0\0\0\0\0\0"
-                                 "\0\x12\x7b\x4e\0\0\0\1"
-                                 "\x40\x20\0\0\0\0\0\0";
-    const char *file = scratch_binary_file("system", system, sizeof system - 1);
+    const char *file = scratch_binary_file("system", petsc_system, sizeof petsc_system - 1);
     report = parse_report(run_weft(DONE, "solve", file, "--out", x, "--json"));
     assert_string_equal(string_at(report, "rhs"), "stored with the matrix");
     expect_file_holds(*state, x, 1, (number[]){4});
@@ -130,6 +138,212 @@ static void info_describes_the_matrix(void **state)
     expect_mention(string_at(report, "matrix"), "latin?.mtx");
 }
 
+static void expect_figure(const json_t *report, const char *key, double wanted)
+{
+    expect(fabs(number_at(report, key) - wanted) < 1e-12, "%s is %g, not %g", key,
+           number_at(report, key), wanted);
+}
+
+static void info_shows_what_matters_to_a_solver(void **state)
+{
+    (void)state;
+    const char *a = scratch_file("a.mtx", BANNER "coordinate real general\n5 5 9\n"
+                                                 "1 1 4\n1 2 -3\n1 5 1\n"
+                                                 "2 1 2\n2 2 -2\n"
+                                                 "3 1 7\n3 4 0\n"
+                                                 "5 3 1\n5 5 9\n");
+    const json_t *report = parse_report(run_weft(DONE, "info", a, "--json"));
+    const struct {
+        const char *key;
+        double value;
+    } figures[] = {{"row_length_min", 0},    {"row_length_mean", 1.8}, {"row_length_max", 3},
+                   {"lower_bandwidth", 2},   {"upper_bandwidth", 4},   {"stored_zeros", 1},
+                   {"zero_rows", 1},         {"zero_cols", 1},         {"row_scale_min", 2},
+                   {"row_scale_max", 9},     {"zero_diagonal", 2},     {"negative_diagonal", 1},
+                   {"diagonal_min", 0},      {"diagonal_max", 9},      {"dominant_rows", 3},
+                   {"strictly_dominant", 1}, {"zero_sum_rows", 1},     {"opposing_share", 1.75 / 3},
+                   {"node_size", 1}};
+    for (int i = 0; i < COUNT(figures); i++)
+        expect_figure(report, figures[i].key, figures[i].value);
+    assert_string_equal(string_at(report, "ksp"), "bicgstab, gmres");
+    assert_string_equal(string_at(report, "pc"), "ilu");
+    assert_string_equal(string_at(report, "fallbacks"), "ilut, none");
+    expect_mention(string_at(report, "choices"), "the diagonal has zeros");
+    expect_figure(parse_report(run_weft(DONE, "info", "gallery:elasticity:2", "--json")),
+                  "node_size", 3);
+}
+
+static void convert_keeps_every_bit(void **state)
+{
+    (void)state;
+    const char *binary = scratch_path("a.petsc.gz"), *back = scratch_path("a.mtx");
+    const char *const contents[] = {
+        BANNER "coordinate complex general\n2 3 2\n1 3 0.10000000000000001 -2\n2 1 3 0\n",
+        BANNER "array real general\n2 1\n0.33333333333333331\n0\n"};
+    for (int i = 0; i < COUNT(contents); i++) {
+        run_weft(DONE, "convert", scratch_file("given.mtx", contents[i]), binary);
+        run_weft(DONE, "convert", binary, back);
+        assert_string_equal(file_content(back), contents[i]);
+    }
+
+    const char *system = scratch_binary_file("system", petsc_system, sizeof petsc_system - 1);
+    const char *b = scratch_path("b.mtx");
+    expect_mention(run_weft(DONE, "convert", system, back).err, "right-hand side");
+    assert_string_equal(run_weft(DONE, "convert", system, back, b).err, "");
+    assert_string_equal(file_content(b), BANNER "array real general\n1 1\n8\n");
+}
+
+static void coordinates_speed_up_elasticity(void **state)
+{
+    (void)state;
+    const json_t *plain =
+        parse_report(run_weft(DONE, "solve", "gallery:elasticity:6", "--pc=amg", "--json"));
+    const json_t *helped =
+        parse_report(run_weft(DONE, "solve", "gallery:elasticity:6", "--pc=amg", "--json",
+                              "--coordinates", elasticity_coordinates(6)));
+    expect(number_at(helped, "iterations") < 0.9 * number_at(plain, "iterations"), "%g against %g",
+           number_at(helped, "iterations"), number_at(plain, "iterations"));
+}
+
+static void a_failure_says_why_and_what_to_try(void **state)
+{
+    (void)state;
+    const char *b = scratch_file("b.mtx", "1\n0.3\n");
+    const struct {
+        const char *entries, *option, *mention;
+    } runs[] = {{"1\n0\n1\n0\n", "--json", "row 2 is all zeros"},
+                {"1\n1\n0\n0\n", "--json", "column 2 is all zeros"},
+                {"1\n-1\n-1\n1\n", "--json", "Subtract b's mean"},
+                {"1\n2\n2\n4\n", "--json", "may be singular"},
+                {"1\n-9\n5\n1\n", "--ksp=cg", "needs a symmetric"},
+                {"0\n1\n1\n0\n", "--ksp=cg", "--ksp minres"},
+                {"0.7\n1.3\n1.9\n-11\n", "--type=float", "leave out --type"}};
+    for (int i = 0; i < COUNT(runs); i++) {
+        const char *a =
+            scratch_file("a.mtx", text("%sarray real general\n2 2\n%s", BANNER, runs[i].entries));
+        const char *pc = runs[i].option[2] == 'k' ? "--pc=none" : "--pc=auto";
+        expect_mention(run_weft(NOT_CONVERGED, "solve", a, "--rhs", b, pc, runs[i].option).err,
+                       runs[i].mention);
+    }
+}
+
+static void the_page_stands_alone_and_escapes_names(void **state)
+{
+    (void)state;
+    const char *path = scratch_path("page.html"), *x = scratch_path("x.mtx");
+    /* The cap leaves no room to measure the device's bandwidth, which the self-test does. */
+    run_weft(DONE, "solve", scratch_file("<script>&\"\xe9.mtx", square), "--rhs",
+             scratch_file("<img>", rhs), "--pc=none", "--report", path, "--out", x, "--memory=16M");
+    const char *page = file_content(path);
+    const char *const wanted[] = {"&#60;script&#62;&#38;&#34;?.mtx",
+                                  "Converged",
+                                  "<polyline points=\"0.00,0.00 33.33,",
+                                  "M0 0h2v1h-2zM0 1h3v1h-3zM1 2h2v1h-2z",
+                                  "<th>set-up</th>",
+                                  "<th>cg_residual</th>",
+                                  "GB/s",
+                                  "no room",
+                                  "<li>cg+none: converged after 3</li>",
+                                  "</html>"};
+    for (int i = 0; i < COUNT(wanted); i++)
+        expect_mention(page, wanted[i]);
+    const char *const unwanted[] = {"<script", "<img", "href=", "src=", "url(", "nan%", "inf%"};
+    for (int i = 0; i < COUNT(unwanted); i++)
+        expect(!strstr(page, unwanted[i]), "the page holds %s", unwanted[i]);
+    expect_file_holds(make_context("device=cpu workers=1"), x, 3, (number[]){1, 2, 3});
+}
+
+static void an_interrupt_saves_the_iterate(void **state)
+{
+    (void)state;
+    const char *x = scratch_file("x.mtx", "precious");
+    program_run *run = start_weft(true, SLOW_SOLVE, "--out", x, "--json");
+    await_message(run, " left\033[K");
+    signal_program(run, SIGINT);
+    program_output output = finish_program(run, NOT_CONVERGED);
+    expect_mention(output.err, "\rsolving: iteration ");
+    expect_mention(output.err, "\r\033[Kweft: gallery:reservoir:24: interrupted (SIGINT)");
+    assert_string_equal(file_content(x), "precious");
+    const char *partial = text("%s/x.partial.mtx", dirname(text("%s", x)));
+    expect_mention(output.err, text("--x0 %s", partial));
+    assert_string_equal(string_at(parse_report(output), "reason"), "interrupted");
+    const double residual = number_at(parse_report(output), "residual");
+
+    run = start_weft(false, SLOW_SOLVE, "--x0", partial, "--out", partial, "--json",
+                     "--progress=on", "--repeat=9");
+    await_message(run, "weft: solving: iteration ");
+    signal_program(run, SIGTERM);
+    signal_program(run, SIGTERM);
+    output = finish_program(run, NOT_CONVERGED);
+    expect_true(!strchr(output.err, '\r') && !strstr(output.err, "untouched"));
+    const double resumed = number_at(parse_report(output), "residual");
+    expect(resumed < residual, "%g after %g", resumed, residual);
+
+    output = run_weft(DONE, "solve", SLOW_SYSTEM, "--x0", partial, "--rtol=1", "--json");
+    expect_true(number_at(parse_report(output), "residual") == resumed);
+}
+
+static void an_interrupt_before_the_solve_ends_it_at_once(void **state)
+{
+    (void)state;
+    const char *pipe = scratch_path("pipe"), *x = scratch_path("x.mtx");
+    expect_true(mkfifo(pipe, S_IRWXU) == 0);
+    program_run *run = start_weft(false, "solve", pipe, "--out", x);
+    const int writer = open(pipe, O_WRONLY | O_CLOEXEC); /* which waits for the reader */
+    signal_program(run, SIGTERM);
+    expect_mention(finish_program(run, -SIGTERM).err, "nothing was written");
+    close(writer);
+    expect_true(access(x, F_OK) != 0);
+}
+
+static int count_files_beside(const char *path)
+{
+    DIR *folder = opendir(dirname(text("%s", path)));
+    expect_true(folder);
+    int count = -2; /* . and .. */
+    while (readdir(folder))
+        count++;
+    closedir(folder);
+    return count;
+}
+
+static void restore_limit(void *limit)
+{
+    setrlimit(RLIMIT_FSIZE, limit);
+}
+
+/* A limit on the size of files stands in for the disk. StarPU's start-up files must fit in it. */
+static void a_full_disk_leaves_nothing_half_written(void **state)
+{
+    (void)state;
+    const char *path = scratch_file("old.mtx", "precious");
+    const struct {
+        int status;
+        const char *words[8];
+    } runs[] = {
+        {MACHINE_FAILURE, {"convert", "gallery:reservoir:16", path}},
+        {MACHINE_FAILURE,
+         {"solve", "gallery:reservoir:28", "--rtol=0.5", "--pc=none", "--out", path}},
+        {MACHINE_FAILURE,
+         {"solve", "gallery:poisson:5", "--ksp=gmres", "--restart=125", "--workers=4", "--graph",
+          path}},
+        {DONE, {"solve", "gallery:reservoir:9", "--pc=none", "--repeat=4", "--trace", path}}};
+    struct rlimit *usual = scratch(1, sizeof *usual);
+    expect_true(getrlimit(RLIMIT_FSIZE, usual) == 0);
+    defer(restore_limit, usual);
+    expect_true(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 17, usual->rlim_max}) == 0);
+    for (int i = 0; i < COUNT(runs); i++) {
+        const program_output output = run_program(runs[i].status, NULL, runs[i].words);
+        expect_mention(output.err, runs[i].status == DONE ? "" : "old.mtx: cannot write");
+        assert_string_equal(file_content(path), "precious");
+        expect_true(count_files_beside(path) == 1);
+    }
+    expect_mention(run_weft(MACHINE_FAILURE, "solve", "gallery:poisson:2", "--memory=16M",
+                            "--report", "/dev/full")
+                       .err,
+                   "No space");
+}
+
 static void a_number_out_of_range_is_null(void **state)
 {
     (void)state;
@@ -169,6 +383,7 @@ static void a_failed_run_spares_an_existing_output(void **state)
     expect_true(!flag_at(report, "converged"));
     assert_string_equal(string_at(report, "reason"), weft_reason_name(WEFT_ITERATION_LIMIT));
     expect_mention(output.err, weft_reason_advice(WEFT_ITERATION_LIMIT));
+    expect_mention(output.err, "iterations in all");
     expect_mention(output.err, "untouched");
     run_weft(BAD_INPUT, "solve", scratch_file("a.mtx", rectangular), "--out", x);
     assert_string_equal(file_content(x), "precious");
@@ -220,6 +435,14 @@ static void bad_input_is_named(void **state)
         {vast, {"solve", vast, "--rhs", b}},
         {swap, {"solve", swap, "--pc", "jacobi"}},
         {z, {"solve", z, "--type", "double"}},
+        {"--progress", {"solve", a, "--progress", "loud"}},
+        {"a file to write", {"convert", a}},
+        {"--out", {"convert", a, "--out", b}},
+        {"no right-hand side", {"convert", a, absent, "/dev/null"}},
+        {"2 or 3 columns", {"solve", a, "--coordinates", b}},
+        {"would replace", {"solve", a, "--out", a}},
+        {"would replace", {"solve", a, "--rhs", b, "--report", b}},
+        {nowhere, {"solve", absent, "--report", nowhere}},
         /* The output is checked before anything is read. */
         {nowhere, {"solve", absent, "--out", nowhere}},
         {"directory", {"bench", torn, "--out", "."}},
@@ -262,6 +485,14 @@ int main(void)
     };
     const struct CMUnitTest once[] = {
         TEST(info_describes_the_matrix),
+        TEST(info_shows_what_matters_to_a_solver),
+        TEST(convert_keeps_every_bit),
+        TEST(coordinates_speed_up_elasticity),
+        TEST(a_failure_says_why_and_what_to_try),
+        TEST(the_page_stands_alone_and_escapes_names),
+        TEST(an_interrupt_saves_the_iterate),
+        TEST(an_interrupt_before_the_solve_ends_it_at_once),
+        TEST(a_full_disk_leaves_nothing_half_written),
         TEST(a_number_out_of_range_is_null),
         TEST(the_first_guess_is_used),
         TEST(rounds_keep_nothing),

@@ -2,14 +2,22 @@
 
 #include "harness.h"
 
+#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
-static void remove_path(void *path)
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
 {
-    (void)remove(path);
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_folder(void *path)
+{
+    enum { OPEN_FOLDERS = 4 };
+    (void)nftw(path, remove_entry, OPEN_FOLDERS, FTW_DEPTH | FTW_PHYS);
 }
 
 const char *scratch_path(const char *name)
@@ -17,10 +25,8 @@ const char *scratch_path(const char *name)
     const char *root = getenv("TMPDIR");
     char *folder = text("%s/weft-test-XXXXXX", root ? root : "/tmp");
     expect(mkdtemp(folder), "cannot make %s", folder);
-    defer(remove_path, folder);
-    char *path = text("%s/%s", folder, name);
-    defer(remove_path, path);
-    return path;
+    defer(remove_folder, folder);
+    return text("%s/%s", folder, name);
 }
 
 const char *scratch_binary_file(const char *name, const void *content, size_t size)

@@ -1,11 +1,12 @@
-/* Host memory for the self-test, which holds values of every type as complex doubles. */
+/* Values of every type in host memory, seen as complex doubles. */
 #pragma once
 
 #include <weft/weft.h>
 
 #include <stddef.h>
 
-/* Zeroed memory, for free(). These end the program if there is none. */
+/* Zeroed memory, for free(). These end the program if there is none, so only the self-test,
+ * which has no other ranks to wait for, uses them. */
 void *allocate(int64_t count, size_t size);
 __attribute__((format(printf, 1, 2))) char *allocate_text(const char *format, ...);
 

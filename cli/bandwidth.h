@@ -3,7 +3,8 @@
 
 #include <weft/weft.h>
 
-/* Of the context's memory: the bytes of a large Jacobi application, over its time. */
+/* Of the context's memory: the bytes of a sum of two large vectors on all ranks, over its time. NaN
+ * if there is no room for them. */
 bool measure_memory_bandwidth(weft_context *context, double *bandwidth);
 
 /* Each way between the context's two lanes: the bytes of a product whose columns all belong to the

@@ -1,6 +1,7 @@
 #include "bandwidth.h"
 
 #include "host_values.h"
+#include "ranks.h"
 #include "status.h"
 #include "timing.h"
 
@@ -8,8 +9,8 @@
 #include <stdlib.h>
 
 enum {
-    STREAMED_ROWS = 1 << 24,           /* three vectors of 128 MiB outgrow the caches */
-    STREAMED_ROWS_OF_WORKER = 1 << 21, /* and three of 16 MiB one core's share of them */
+    STREAMED_ROWS = 3 << 23,           /* two vectors of 192 MiB outgrow the caches */
+    STREAMED_ROWS_OF_WORKER = 3 << 20, /* and two of 24 MiB one core's share of them */
     EXCHANGED_ROWS = 1 << 21
 };
 
@@ -47,32 +48,37 @@ static void destroy_operands(timed_operands *operands)
 {
     weft_vector_destroy(operands->out);
     weft_vector_destroy(operands->in);
-    weft_solver_destroy(operands->solver);
     weft_matrix_destroy(operands->matrix);
 }
 
-static int32_t streamed_rows(const weft_context *context)
+static int64_t streamed_rows(const weft_context *context)
 {
     weft_context_info info;
-    if (weft_context_get_info(context, &info) != WEFT_OK || info.on_gpu ||
-        info.lanes >= STREAMED_ROWS / STREAMED_ROWS_OF_WORKER)
-        return STREAMED_ROWS;
-    return info.lanes * STREAMED_ROWS_OF_WORKER;
+    if (weft_context_get_info(context, &info) != WEFT_OK)
+        return 0;
+    if (info.on_gpu)
+        return (int64_t)info.lanes * STREAMED_ROWS;
+    return info.lanes < STREAMED_ROWS / STREAMED_ROWS_OF_WORKER
+               ? info.lanes * STREAMED_ROWS_OF_WORKER
+               : STREAMED_ROWS;
 }
 
 bool measure_memory_bandwidth(weft_context *context, double *bandwidth)
 {
-    const int32_t rows = streamed_rows(context);
-    timed_operands jacobi = {.context = context, .name = "memory bandwidth"};
-    double seconds = NAN;
-    const bool ok = create_operands(&jacobi, rows, 0) &&
-                    succeeded(weft_solver_create(jacobi.matrix, "ksp=cg pc=jacobi precision=double",
-                                                 &jacobi.solver),
-                              jacobi.name) &&
-                    time_preconditioner(&jacobi, &seconds);
-    destroy_operands(&jacobi);
-    /* z = d r reads two vectors and writes one. */
-    *bandwidth = 3.0 * rows * sizeof(double) / seconds;
+    const int64_t rows = streamed_rows(context);
+    timed_operands sum = {.context = context, .name = "memory bandwidth"};
+    double seconds = NAN, all_rows = (double)rows;
+    weft_status status = weft_vector_create(context, WEFT_DOUBLE, rows, &sum.in);
+    if (status == WEFT_OK)
+        status = weft_vector_create(context, WEFT_DOUBLE, rows, &sum.out);
+    const bool ok =
+        status == WEFT_OUT_OF_MEMORY ||
+        (succeeded(status, sum.name) && succeeded(weft_vector_fill(sum.in, 1), sum.name) &&
+         time_vector_sum(&sum, &seconds));
+    destroy_operands(&sum);
+    ranks_reduce(RANKS_SUM, &all_rows, 1);
+    /* y += x reads two vectors and writes one. */
+    *bandwidth = 3 * all_rows * sizeof(double) / seconds;
     return ok;
 }
 
