@@ -20,7 +20,7 @@ struct weft_context {
     wf_options options;
     int lanes;        /* of this rank */
     wf_graph *now;    /* operations recorded here are submitted at once */
-    wf_graph *direct; /* the same, or for a lone GPU, launched by the calling thread */
+    wf_graph *direct; /* the same, or on GPUs, launched by the calling thread */
     struct wf_crew *crew;
     struct wf_trace *trace, *profile;
 

@@ -24,12 +24,21 @@ wf_graph *wf_graph_create_loop(weft_context *context, const wf_array *guard, int
     return graph;
 }
 
-/* A task costs more than a small product, and a lone GPU's stream keeps the order without one. */
+/* A task costs more than a small product, and the GPUs' streams keep the order without one. */
 void wf_graphs_open(weft_context *context)
 {
     context->now = context->direct = wf_graph_create_loop(context, NULL, 1, WF_DATAFLOW);
-    if (context->on_gpu && context->lanes == 1 && !wf_chose(context->options.executor, "dataflow"))
+    if (context->on_gpu && !wf_chose(context->options.executor, "dataflow"))
         context->direct = wf_graph_create_loop(context, NULL, 1, WF_FUSED);
+}
+
+bool wf_without_tasks(weft_context *context, bool (*work)(void *argument), void *argument)
+{
+    wf_graph *now = context->now;
+    context->now = context->direct;
+    const bool has_succeeded = work(argument);
+    context->now = now;
+    return has_succeeded;
 }
 
 void wf_graphs_close(weft_context *context)
@@ -96,13 +105,10 @@ void wf_operation_end(const wf_graph *graph, wf_operation *operation)
     weft_context *context = graph->context;
     if (graph->guard || wf_failed(context))
         return;
-    if (graph->executor == WF_FUSED && WF_HAS_GPU(context)) {
-        wf_crew_wait(context);
-        wf_gpu_select(context->gpu[0]);
-        wf_node_run(&operation->nodes[0]);
-    } else {
+    if (graph->executor == WF_FUSED)
+        wf_launch_directly(operation);
+    else
         wf_dataflow_submit(operation);
-    }
 }
 
 void wf_operation_use(wf_operation *operation, const wf_array *array, bool writes)

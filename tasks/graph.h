@@ -79,6 +79,9 @@ typedef enum { WF_FUSED, WF_DATAFLOW } wf_executor;
 void wf_graphs_open(weft_context *context);
 void wf_graphs_close(weft_context *context);
 
+/* Returns `work`, during which `now` is `direct`: for hundreds of operations, most of them tiny. */
+bool wf_without_tasks(weft_context *context, bool (*work)(void *argument), void *argument);
+
 /* A loop whose kernels do nothing once the first int of `guard` is not 0; all lanes must agree on
  * it. No call in it has more than `most_groups` groups. Its arrays must outlive it. */
 wf_graph *wf_graph_create_loop(weft_context *context, const wf_array *guard, int most_groups,

@@ -128,6 +128,7 @@ void wf_host_step_run(const weft_context *context, wf_host_step step);
 bool wf_writes(const wf_operation *operation, const wf_array *array);
 void wf_write_dot(const wf_graph *graph, const char *path);
 
+void wf_launch_directly(const wf_operation *operation);
 void wf_dataflow_submit(wf_operation *operation);
 void wf_dataflow_submit_segment(weft_context *context, wf_operation *first);
 void wf_dataflow_repeat(wf_graph *graph, int passes);

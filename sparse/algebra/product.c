@@ -88,13 +88,10 @@ static void assemble_pattern(weft_matrix *result, const wf_node_rows *pattern)
 {
     weft_context *context = result->context;
     const wf_extent all = wf_each(context, result->cols.size);
-    wf_given given = {.form = {true, 0}, .rows = pattern->rows, .entries = pattern->entries};
-    given.row = pattern->start;
-    given.column = wf_array_create(context, &given.entries, sizeof(int64_t));
-    given.value = wf_array_zeros(context, &given.entries, wf_size_of(result->type));
-    WF_RECORD(context->now, export_columns, WF_INDEX, &given.entries, .column = pattern->column,
-              .own = &all, .global = given.column);
-    wf_assemble_rows(result, &given);
+    wf_array *global = wf_array_create(context, &pattern->entries, sizeof(int64_t));
+    WF_RECORD(context->direct, export_columns, WF_INDEX, &pattern->entries,
+              .column = pattern->column, .own = &all, .global = global);
+    wf_assemble_pattern(result, &pattern->entries, pattern->start, global);
 }
 
 static void plan(combination *c, weft_matrix *x, weft_matrix *y, weft_matrix *result)

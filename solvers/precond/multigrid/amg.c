@@ -88,8 +88,9 @@ static void make_vectors(wf_level *level)
             wf_array_create(level->context, &level->a->rows.count, wf_size_of(level->type));
 }
 
-static bool create(wf_preconditioner *pc)
+static bool build(void *argument)
 {
+    wf_preconditioner *pc = argument;
     amg *self = pc->self;
     self->of_smoothers = *pc->options;
     self->of_smoothers.block_size = self->of_smoothers.degree = 0;
@@ -116,8 +117,9 @@ static int64_t sum_storage_versions(const wf_level *level)
                : 0;
 }
 
-static bool refresh(wf_preconditioner *pc)
+static bool recompute(void *argument)
 {
+    wf_preconditioner *pc = argument;
     amg *self = pc->self;
     if (!wf_scaled_operator_refresh(&self->finest->product))
         return false;
@@ -130,6 +132,16 @@ static bool refresh(wf_preconditioner *pc)
     }
     pc->layout_version = sum_storage_versions(self->finest);
     return !wf_failed(pc->matrix->context);
+}
+
+static bool create(wf_preconditioner *pc)
+{
+    return wf_without_tasks(pc->matrix->context, build, pc);
+}
+
+static bool refresh(wf_preconditioner *pc)
+{
+    return wf_without_tasks(pc->matrix->context, recompute, pc);
 }
 
 /* Coarse levels go first, as their matrices are made from those before. */
