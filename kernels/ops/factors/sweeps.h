@@ -22,7 +22,7 @@ typedef struct {
 } sweep_arrays;
 
 enum {
-    ENTRIES_AT_ONCE = WF_ON_GPU ? 4 : 1, /* of a thread, with blocks of 1 */
+    ENTRIES_AT_ONCE = 4, /* of a GPU's thread, with blocks of 1 */
     MOST_ELEMENTS = WF_LARGEST_BLOCK * WF_LARGEST_BLOCK
 };
 
@@ -111,6 +111,21 @@ KERNEL void end_row(chain_work team, int b, int most, const sweep_arrays *s, int
     }
 }
 
+/* A core finds every unknown ready, and needs no batches. `step` is 1 or -1, a constant. */
+KERNEL void subtract_row(int b, int most, const sweep_arrays *s, int64_t begin, int length,
+                         int step, scalar *restrict sum)
+{
+    const int32_t *column = s->column + begin;
+    const scalar *value = s->value + begin * b * b;
+    for (int64_t entry = step > 0 ? 0 : length - 1, left = length; left > 0;
+         left--, entry += step) {
+        const scalar *x = &s->unknown[place_in_vector(s, b, column[entry], 0)];
+        FOR_BLOCK(r, b, most)
+        FOR_BLOCK(c, b, most)
+        sum[r] -= value[entry + (int64_t)(r * b + c) * length] * x[(int64_t)c * s->spacing];
+    }
+}
+
 KERNEL void sweep_row(chain_work team, int b, int most, const sweep_arrays *s)
 {
     bool is_done = team.item == IDLE;
@@ -122,6 +137,15 @@ KERNEL void sweep_row(chain_work team, int b, int most, const sweep_arrays *s)
     scalar sum[WF_LARGEST_BLOCK], total[WF_LARGEST_BLOCK] = {0};
     FOR_BLOCK(r, b, most)
     sum[r] = 0;
+    if (!WF_ON_GPU) {
+        begin_row(team, b, most, s, p, node, sum);
+        if (s->is_forward)
+            subtract_row(b, most, s, begin, length, 1, sum);
+        else
+            subtract_row(b, most, s, begin, length, -1, sum);
+        end_row(team, b, most, s, p, node, sum);
+        return;
+    }
     batch mine;
     mine.next = team.member;
     load_batch(team, b, most, s, begin, length, &mine);
