@@ -104,6 +104,7 @@ weft_status weft_context_create_fortran_mpi(int communicator, const char *option
 static weft_status start_sibling(weft_context *sibling, weft_context *root)
 {
     *sibling = (weft_context){.options = root->options,
+                              .host_threads = root->host_threads,
                               .trace = root->trace,
                               .on_gpu = root->on_gpu,
                               .meets_by_flags = root->meets_by_flags,

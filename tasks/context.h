@@ -19,6 +19,7 @@ struct weft_context {
     wf_failure failure;
     wf_options options;
     int lanes;        /* of this rank */
+    int host_threads; /* that it may keep busy: its lanes or, beside a GPU, its share of cores */
     wf_graph *now;    /* operations recorded here are submitted at once */
     wf_graph *direct; /* the same, or on GPUs, launched by the calling thread */
     struct wf_crew *crew;

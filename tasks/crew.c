@@ -38,6 +38,10 @@ bool wf_crew_hire(weft_context *context, int sharing_cores)
         wf_workers_attach((int)context->options.workers, sharing_cores, gpus, &context->failure);
     if (lanes > 0 && !form_crew(context, lanes))
         wf_workers_detach();
+    context->host_threads = context->lanes;
+    if (gpus && context->crew)
+        context->host_threads =
+            STARPU_MAX(1, STARPU_MIN(wf_workers_cores() / sharing_cores, (int)WF_MAX_LANES));
     return context->crew;
 }
 

@@ -9,7 +9,7 @@
 
 #include <starpu.h>
 
-/* Sets the context's `crew` and `lanes`. */
+/* Sets the context's `crew`, `lanes` and `host_threads`. */
 bool wf_crew_hire(weft_context *context, int sharing_cores);
 void wf_crew_hire_sibling(weft_context *sibling); /* on the workers of its root */
 void wf_crew_dismiss(weft_context *context);

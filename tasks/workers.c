@@ -150,6 +150,11 @@ int wf_workers_attach(int cpu_workers, int sharers, wf_gpu_set gpus, wf_failure 
     return lanes;
 }
 
+int wf_workers_cores(void)
+{
+    return wf_placement_cores(shared.placement);
+}
+
 void wf_workers_detach(void)
 {
     pthread_mutex_lock(&shared.lock);

@@ -19,6 +19,9 @@ typedef struct wf_handle {
 int wf_workers_attach(int cpu_workers, int sharers, wf_gpu_set gpus, wf_failure *failure);
 void wf_workers_detach(void);
 
+/* The cores that the process may use, for a context that is attached. */
+int wf_workers_cores(void);
+
 /* Whether Weft started StarPU, and not the application. */
 bool wf_workers_are_ours(void);
 

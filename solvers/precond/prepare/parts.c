@@ -1,6 +1,7 @@
 #include "parts.h"
 
-#include <pthread.h>
+#include "threads.h"
+
 #include <stdlib.h>
 
 enum { FEW_ENTRIES = 500000, MOST_THREADS = 16, LEAST_ENTRIES_OF_THREAD = 100000 };
@@ -44,44 +45,13 @@ wf_parts wf_parts_choose(const wf_draft *draft, const wf_layout *lanes)
     return parts;
 }
 
-typedef struct {
-    void (*job)(void *argument, int part);
-    void *argument;
-    int part;
-    bool has_started;
-    pthread_t thread;
-} helper;
-
-static void *help(void *argument)
-{
-    const helper *self = argument;
-    self->job(self->argument, self->part);
-    return NULL;
-}
-
-/* The caller does the first part, and any whose thread cannot start. */
-static void run_on_threads(int count, void (*job)(void *, int), void *argument)
-{
-    helper helpers[WF_MAX_LANES];
-    for (int part = 0; part < count; part++) {
-        helper *next = &helpers[part];
-        *next = (helper){.job = job, .argument = argument, .part = part};
-        next->has_started = part > 0 && pthread_create(&next->thread, NULL, help, next) == 0;
-    }
-    for (int part = 0; part < count; part++)
-        if (helpers[part].has_started)
-            pthread_join(helpers[part].thread, NULL);
-        else
-            job(argument, part);
-}
-
 void wf_run_on_parts(weft_context *context, const wf_parts *parts,
                      void (*job)(void *argument, int part), void *argument)
 {
     if (wf_failed(context))
         return;
     if (context->on_gpu || parts->count == 1)
-        run_on_threads(parts->count, job, argument);
+        wf_run_on_threads(parts->count, job, argument);
     else
         wf_run_on_lanes(context, job, argument);
 }
