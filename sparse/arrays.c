@@ -1,6 +1,7 @@
 /* Matrices from the caller's arrays: checking them, and dealing rows to the lanes. */
 #include "assembly.h"
 #include "block_rows.h"
+#include "grouping.h"
 #include "routing.h"
 
 #include <weft/weft_loop.h>
@@ -135,6 +136,21 @@ static void assemble_coo(weft_matrix *matrix, const weft_arrays *coo)
     wf_entry_order_deal(context, &matrix->order, &matrix->entries);
 }
 
+/* The radix sort takes one CPU lane several times as long as a count of the rows. */
+static void assemble_entries(weft_matrix *matrix, const weft_arrays *coo)
+{
+    weft_context *context = matrix->context;
+    if (matrix->order.is_kept || context->on_gpu) {
+        assemble_coo(matrix, coo);
+        return;
+    }
+    weft_arrays csr;
+    if (wf_group_by_row(coo, &csr, &context->failure))
+        assemble_csr(matrix, &csr);
+    wf_wait(context);
+    wf_arrays_free(&csr);
+}
+
 static weft_matrix *assemble(weft_context *context, const weft_arrays *arrays, bool is_csr,
                              bool keeps_order)
 {
@@ -146,13 +162,11 @@ static weft_matrix *assemble(weft_context *context, const weft_arrays *arrays, b
     if (is_csr && arrays->row) {
         assemble_csr(matrix, arrays);
     } else if (is_csr || context->ranks == 1) {
-        assemble_coo(matrix, arrays);
+        assemble_entries(matrix, arrays);
     } else {
         const weft_arrays own = wf_route_entries(matrix, arrays);
-        assemble_coo(matrix, &own);
-        free((void *)own.row);
-        free((void *)own.column);
-        free((void *)own.value);
+        assemble_entries(matrix, &own);
+        wf_arrays_free(&own);
     }
     return matrix;
 }

@@ -6,6 +6,8 @@
 #include <weft/weft.h>
 
 #include <float.h>
+#include <stdlib.h>
+#include <string.h>
 
 _Static_assert((int)WEFT_DOUBLE == (int)WF_DOUBLE && (int)WEFT_FLOAT == (int)WF_FLOAT &&
                    (int)WEFT_COMPLEX_DOUBLE == (int)WF_COMPLEX_DOUBLE &&
@@ -61,9 +63,27 @@ static inline int64_t wf_index_size(const weft_arrays *arrays)
     return arrays->index_type == WEFT_INT64 ? sizeof(int64_t) : sizeof(int32_t);
 }
 
+/* For arrays that Weft has allocated on the host. */
+static inline void wf_arrays_free(const weft_arrays *arrays)
+{
+    free((void *)arrays->row);
+    free((void *)arrays->column);
+    free((void *)arrays->value);
+}
+
 /* Element i of indices in host memory. */
 static inline int64_t wf_index_at(const weft_arrays *arrays, const void *indices, int64_t i)
 {
     return arrays->index_type == WEFT_INT64 ? ((const int64_t *)indices)[i]
                                             : ((const int32_t *)indices)[i];
+}
+
+/* It may overwrite memory that has been read as another type. */
+static inline void wf_set_index(const weft_arrays *arrays, void *indices, int64_t i, int64_t value)
+{
+    const int32_t narrow = (int32_t)value;
+    if (arrays->index_type == WEFT_INT64)
+        memcpy((int64_t *)indices + i, &value, sizeof value);
+    else
+        memcpy((int32_t *)indices + i, &narrow, sizeof narrow);
 }
