@@ -2,6 +2,8 @@
 #include "source.h"
 
 #include "assembly.h"
+#include "files/bounds.h"
+#include "ranks.h"
 
 #include <stdlib.h>
 
@@ -39,11 +41,8 @@ static weft_matrix *generate(const wf_gallery *gallery, weft_context *context, w
         wf_given given = wf_given_borrow(context, job.piece, true);
         wf_assemble_rows(job.matrix, &given);
     }
-    FOR_LANES (lane, context) {
-        free((void *)job.piece[lane].row);
-        free((void *)job.piece[lane].column);
-        free((void *)job.piece[lane].value);
-    }
+    FOR_LANES (lane, context)
+        wf_arrays_free(&job.piece[lane]);
     return job.matrix;
 }
 
@@ -52,6 +51,9 @@ static weft_matrix *load(const weft_source *source, weft_type type)
     weft_context *context = source->context;
     const wf_file *file = &source->file;
     weft_arrays arrays = file->matrix;
+    if (!wf_check_filled(&context->failure, source->name, file->rows, arrays.cols,
+                         wf_ranks_sum(context, arrays.entries)))
+        return NULL;
     void *retyped = NULL;
     wf_check_underflow(source, arrays.value, arrays.entries, type);
     if (arrays.type != type) {

@@ -7,6 +7,7 @@
 #include "files/files.h"
 #include "files/writer.h"
 #include "ranks.h"
+#include "scalar_type.h"
 
 #include <weft/weft_mpi.h>
 
@@ -114,6 +115,28 @@ static inline void compress_file(const char *path)
     assert_true(fclose(plain) == 0 && gzclose(packed) == Z_OK);
 }
 
+static inline void append_gzip_member(const char *path, const void *bytes, size_t size)
+{
+    gzFile packed = gzopen(path, "ab");
+    assert_true(packed && gzfwrite(bytes, 1, size, packed) == size && gzclose(packed) == Z_OK);
+}
+
+/* Appends to "z" gzip data that expand to `mebibytes` of a `pattern` of 16 bytes. */
+static inline void append_bomb(const char *pattern, int mebibytes)
+{
+    static char bytes[1 << 20];
+    for (size_t i = 0; i < sizeof bytes; i += 16)
+        memcpy(bytes + i, pattern, 16);
+    save("member", "");
+    append_gzip_member("member", bytes, sizeof bytes);
+    FILE *member = fopen("member", "rb"), *bomb = fopen("z", "ab");
+    assert_true(member && bomb);
+    const size_t size = fread(bytes, 1, sizeof bytes, member);
+    for (int i = 0; i < mebibytes; i++)
+        assert_int_equal(fwrite(bytes, 1, size, bomb), size);
+    assert_true(fclose(member) == 0 && fclose(bomb) == 0);
+}
+
 static inline wf_file load(weft_context *context, const char *path)
 {
     wf_file file;
@@ -121,18 +144,17 @@ static inline wf_file load(weft_context *context, const char *path)
     wf_file_read(context, path, &file);
     if (wf_finish_together(context) != WEFT_OK)
         fail_msg("%s", weft_error_message());
-    assert_int_equal(file.matrix.index_type, WEFT_INT32);
     return file;
 }
 
 static inline void add_entries(const wf_file *file, int parts, double *numbers)
 {
     const weft_arrays *a = &file->matrix;
-    const int32_t *row = a->row, *column = a->column;
     for (int64_t k = 0, i = 0; k < a->entries; k++) {
-        while (file->is_csr && row[i + 1] <= k)
+        while (file->is_csr && wf_index_at(a, a->row, i + 1) <= k)
             i++;
-        const int64_t at = (file->is_csr ? file->first_row + i : row[k]) * a->cols + column[k];
+        const int64_t row = file->is_csr ? file->first_row + i : wf_index_at(a, a->row, k);
+        const int64_t at = row * a->cols + wf_index_at(a, a->column, k);
         for (int part = 0; part < parts; part++)
             numbers[parts * at + part] += ((const double *)a->value)[parts * k + part];
     }
@@ -175,6 +197,20 @@ static inline void assert_refused(const char *path, const char *words)
         if (strncmp(message, path, strlen(path)) != 0 ||
             strncmp(message + strlen(path), words, strlen(words)) != 0)
             fail_msg("expected '%s%s', not '%s'", path, words, message);
+    }
+}
+
+/* The same for `words` anywhere in the message, with the option memory at a mebibyte. */
+static inline void assert_refused_under_cap(const char *path, weft_status status, const char *words)
+{
+    weft_context *const contexts[] = {alone, together};
+    for (size_t i = 0; i < COUNT(contexts); i++) {
+        weft_source *source = NULL;
+        contexts[i]->options.memory = 1 << 20;
+        const weft_status found = weft_source_open(contexts[i], path, &source);
+        contexts[i]->options.memory = 0;
+        if (found != status || !strstr(weft_error_message(), words))
+            fail_msg("expected '%s', not '%s'", words, weft_error_message());
     }
 }
 

@@ -1,6 +1,8 @@
 /* Reading Matrix Market files, whole and in shares. */
 #include "test_files.h"
 
+#include <locale.h>
+
 static void every_field_and_symmetry_is_read(void **state)
 {
     (void)state;
@@ -23,6 +25,8 @@ static void every_field_and_symmetry_is_read(void **state)
          {3, 3, 1, {0, -1, -2, 1, 0, -3, 2, 3}}},
         {"%%MatrixMarket vector array real general\n2\n7\n8\n", {2, 1, 1, {7, 8}}},
         {"%%MatrixMarket vector coordinate real general\n3 1\n2 7\n", {3, 1, 1, {0, 7, 0}}},
+        {BANNER "array unsigned-integer general\n1 1\n7\n", {1, 1, 1, {7}}},
+        {"0.5-100\n-0.25+101\n", {2, 1, 1, {0.5e-100, -0.25e101}}},
         {"# a plain column\n7\n\n-8e0", {2, 1, 1, {7, -8}}},
     };
     for (size_t i = 0; i < COUNT(files); i++) {
@@ -42,11 +46,17 @@ static void untidy_files_give_the_clean_result(void **state)
         "\xEF\xBB\xBF" GENERAL "2 2 2\n1 1 0.5\n2 1 -30",
         "\n% note\n %matrixMARKET\tMatrix COORDINATE Real General \n2 2 2\n1 1 .5\n2 1 -30.\n\n",
         GENERAL "%\n\n 2\t2  2 % size\n+1 01 +5D-1 # half\n% between\n\n2 1 -.3d+02\n% end",
+        GENERAL "2 2 2\n1 1 0.500000000000000000000000001\n2 1 -0.00000000000000000000030e23\n",
     };
+    if (!setlocale(LC_NUMERIC, "de_DE.UTF-8"))
+        print_message("There is no locale with a decimal comma.\n");
     for (size_t i = 0; i < COUNT(texts); i++) {
         save("a", texts[i]);
         assert_holds("a", &(dense){2, 2, 1, {0.5, 0, -30, 0}});
+        compress_file("a");
+        assert_holds("z", &(dense){2, 2, 1, {0.5, 0, -30, 0}});
     }
+    (void)setlocale(LC_NUMERIC, "C");
 }
 
 /* Lines, and CRLF pairs, fall across the ends of the reader's buffer at every offset. */
@@ -97,6 +107,8 @@ static void bad_text_is_refused_with_its_line(void **state)
         {"\xFF\xFE%", ":1: the text is UTF-16"},
         {"1 1 2.0\n", ":1: expected a banner"},
         {"%%Matrix Market vector array real general\n1\n1\n", ":1: the banner must start"},
+        {"%%MatrixMarket\xC2\xA0matrix\n",
+         ":1: the banner must start with '%%MatrixMarket', not '%%MatrixMarket??matrix'"},
         {"Title\n 3 1 1 1\nRUA 1 1 1 0\n(16I5) (16I5) (4E20.12)\n", ":1: Harwell-Boeing"},
         {BANNER "coordinate float general\n", ":1: the banner's field must be real, double"},
         {BANNER "array pattern general\n", ":1: an array cannot be a pattern"},
@@ -104,7 +116,13 @@ static void bad_text_is_refused_with_its_line(void **state)
         {GENERAL "2147483648 1 0\n", ":2: the size 2147483648 x 1 is over the readers' limit"},
         {GENERAL "1 1 99999999999999999999\n", ":2: the number of entries is too large"},
         {GENERAL "1 1 -1\n", ":2: the number of entries is negative"},
-        {GENERAL "9 9 9000000000000000000\n1 1 1\n", ":3: the file ends after 1 of 9000"},
+        {GENERAL "9 9 9000\n1 1 1\n", ":3: the file ends after 1 of 9000"},
+        {GENERAL "9 9 9000000000000000000\n1 1 1\n", ":2: the header promises 9000"},
+        {BANNER "array real general\n2147483647 2147483647\n1\n", ":2: the header promises"},
+        {BANNER "\x1B[2J\xFF\n",
+         ":1: the banner's format must be coordinate or array, not '?[2J?'"},
+        {GENERAL "1 1 1\n1 1 1.5-10\n", ":3: the value is not a finite number"},
+        {GENERAL "1 1 1\n1 1 2020-123\n", ":3: the value is not a finite number"},
         {GENERAL "1 1 1\n1 1 1\n1 1 1\n", ":4: there are more entries"},
         {GENERAL "1 1 1\n0 1 1\n", ":3: the row index 0 is outside 1 to 1"},
         {GENERAL "1 1 1\n1 2 1\n", ":3: the column index 2 is outside 1 to 1"},
@@ -140,6 +158,109 @@ static void bad_text_is_refused_with_its_line(void **state)
     struct stat whole;
     assert_true(stat("a.mtx.gz", &whole) == 0 && truncate("a.mtx.gz", whole.st_size - 3) == 0);
     assert_refused("a.mtx.gz", ":4: the gzip data are cut short");
+}
+
+static void other_encodings_and_archives_are_named(void **state)
+{
+    (void)state;
+    static const struct {
+        char bytes[16];
+        const char *words;
+    } files[] = {{"1\0.\0"
+                  "5\0\n\0",
+                  ":1: the text is UTF-16"},
+                 {"\0%\0%\0M\0a", ": the file is neither ASCII or UTF-8 text"},
+                 {"A/A.mtx", ":1: the file is neither ASCII or UTF-8 text"}};
+    for (size_t i = 0; i < COUNT(files); i++) {
+        save("z", "");
+        append_gzip_member("z", files[i].bytes, sizeof files[i].bytes);
+        assert_refused("z", files[i].words);
+    }
+}
+
+/* Each expands to a gibibyte. The line in the message shows how little of it was read. */
+static void gzip_bombs_are_refused_early(void **state)
+{
+    (void)state;
+    static const char *const bombs[][3] = {
+        {GENERAL, "               \n", ":1048575: comments and blanks go on for more than 16 MiB"},
+        {GENERAL "1 1 1\n1 1 1\n", "% a remark ... \n", ":1048576: comments and blanks go on"},
+        {"%", "an endless line ", ":1: comments and blanks go on"},
+        {"1\n", "1111111111111111", ":2: the line is longer than"},
+        {GENERAL "1 1 9000000000\n", "1 1 1.000000000\n", ":2: the header promises"}};
+    for (size_t i = 0; i < COUNT(bombs); i++) {
+        save("a", bombs[i][0]);
+        compress_file("a");
+        append_bomb(bombs[i][1], 1024);
+        assert_refused("z", bombs[i][2]);
+    }
+}
+
+static void entries_beyond_the_memory_are_refused(void **state)
+{
+    (void)state;
+    static const char *const heads[] = {GENERAL "1 1 262144\n", ""};
+    static const char *const lines[] = {"1 1 1.000000000\n", "1.0000000000000\n"};
+    for (size_t i = 0; i < COUNT(heads); i++) {
+        save("a", heads[i]);
+        compress_file("a");
+        append_bomb(lines[i], 4);
+        assert_refused_under_cap("z", WEFT_OUT_OF_MEMORY, "but the option memory is 1048576");
+    }
+}
+
+/* It may still be a vector, whose length the caller has chosen. */
+static void a_huge_size_with_few_entries_makes_no_matrix(void **state)
+{
+    (void)state;
+    static const char *const texts[] = {GENERAL "2000000000 1 1\n7 1 1\n",
+                                        GENERAL "1 2000000000 1\n1 7 1\n",
+                                        BANNER "array real general\n2000000000 0\n"};
+    for (size_t i = 0; i < COUNT(texts); i++) {
+        weft_source *source = NULL;
+        weft_matrix *matrix = NULL;
+        save("a", texts[i]);
+        assert_int_equal(weft_source_open(together, "a", &source), WEFT_OK);
+        assert_int_equal(weft_source_get_matrix(source, WEFT_DOUBLE, &matrix), WEFT_BAD_FILE);
+        assert_non_null(strstr(weft_error_message(), "is too large for"));
+        weft_source_close(source);
+    }
+}
+
+/* Line k + 3 holds k, in several buffers, with every kind of line end and some untidy stretches. */
+static void save_long_array(int promised, int values, int first_bad)
+{
+    static const char *const ends[] = {"\n", "\r\n", "\r", " % c\n "};
+    FILE *stream = create("a");
+    assert_true(fprintf(stream, "%sarray real general\n%d 1\n", BANNER, promised) > 0);
+    for (int k = 0; k < values; k++)
+        assert_true(fprintf(stream, "%d.00000000000000%s%s", k, k < first_bad ? "" : "x",
+                            ends[k / 1000 % COUNT(ends)]) > 0);
+    assert_int_equal(fclose(stream), 0);
+    compress_file("a");
+}
+
+static void threads_keep_the_order_of_entries_and_of_faults(void **state)
+{
+    (void)state;
+    enum { VALUES = 50000 };
+    save_long_array(VALUES, VALUES, VALUES);
+    for (int is_gzipped = 0; is_gzipped < 2; is_gzipped++) {
+        wf_file file = load(together, is_gzipped ? "z" : "a");
+        const weft_arrays *a = &file.matrix;
+        const int64_t first = wf_ranks_sum_before(together, a->entries);
+        assert_int_equal(wf_ranks_sum(together, a->entries), VALUES);
+        for (int64_t k = 0; k < a->entries; k++)
+            assert_true(wf_index_at(a, a->row, k) == first + k &&
+                        ((const double *)a->value)[k] == (double)(first + k));
+        wf_file_free(&file);
+    }
+    save_long_array(VALUES, VALUES, 40000);
+    assert_refused("a", ":40003: the value is not");
+    assert_refused("z", ":40003: the value is not");
+    save_long_array(VALUES - 9, VALUES, VALUES);
+    assert_refused("a", ":49994: there are more entries");
+    assert_refused("z", ":49994: there are more entries");
 }
 
 static void numbers_round_as_strtod_does(void **state)
@@ -202,6 +323,11 @@ int main(int argc, char **argv)
         cmocka_unit_test(untidy_files_give_the_clean_result),
         cmocka_unit_test(long_comments_keep_the_line_count),
         cmocka_unit_test(bad_text_is_refused_with_its_line),
+        cmocka_unit_test(other_encodings_and_archives_are_named),
+        cmocka_unit_test(gzip_bombs_are_refused_early),
+        cmocka_unit_test(entries_beyond_the_memory_are_refused),
+        cmocka_unit_test(a_huge_size_with_few_entries_makes_no_matrix),
+        cmocka_unit_test(threads_keep_the_order_of_entries_and_of_faults),
         cmocka_unit_test(numbers_round_as_strtod_does),
         cmocka_unit_test(a_file_may_be_cut_anywhere),
         cmocka_unit_test(an_overlong_line_is_refused_with_its_number),

@@ -74,6 +74,30 @@ static void a_dense_petsc_matrix_is_read(void **state)
     assert_holds("a", &matrix);
 }
 
+static void a_matrix_with_uncounted_entries_is_read(void **state)
+{
+    (void)state;
+    save_petsc((int[]){PETSC_MAT, 2, 2, INT32_MAX, 1, 2, 1, 0, 1}, 9, 8, (double[]){1, 2, 3}, 3);
+    assert_holds("a", &(dense){2, 2, 1, {0, 1, 2, 3}});
+}
+
+static void later_objects_are_not_held_and_have_a_limit(void **state)
+{
+    (void)state;
+    static const char zeros[16];
+    save_petsc((int[]){PETSC_VEC, 1, 0x40000000, 0, PETSC_MAT}, 5, 8, NULL, 0);
+    compress_file("a");
+    assert_int_equal(truncate("a", INT64_C(1) << 35), 0);
+    assert_holds("a", &(dense){1, 1, 1, {2}});
+    append_bomb(zeros, 1);
+    assert_holds("z", &(dense){1, 1, 1, {2}});
+    append_bomb(zeros, 100);
+    assert_refused("z", ": the gzip data go on for more than");
+
+    save_petsc((int[]){PETSC_VEC, 1 << 20}, 2, 8, NULL, 0);
+    assert_refused_under_cap("a", WEFT_OUT_OF_MEMORY, "but the option memory is");
+}
+
 static void complex_floats_need_enough_evidence(void **state)
 {
     (void)state;
@@ -110,15 +134,19 @@ static void bad_petsc_files_are_refused(void **state)
         int integers[7], count;
         const char *words;
     } files[] = {
-        {{7}, 1, ": the file is binary, but"},
+        {{7}, 1, ": the file is neither"},
         {{PETSC_MAT, 1}, 2, ": the file ends within its header"},
         {{PETSC_MAT, -1, 1, 0}, 4, ": the size -1 x 1 is negative"},
-        {{PETSC_MAT, INT32_MAX, 1, 1, 1}, 5, ": the file ends within its row lengths"},
+        {{PETSC_MAT, 2, 1, 1, 1}, 5, ": the file ends within its row lengths"},
+        {{PETSC_MAT, INT32_MAX, 1, 1, 1},
+         5,
+         ": the size 2147483647 x 1 is too large for 1 entries"},
+        {{PETSC_MAT, 1, 1, 1 << 30, 1 << 30}, 5, ": the header promises 1073741824 entries"},
         {{PETSC_MAT, 1, 1, 1, 2}, 5, ": row 0 cannot have 2 entries"},
         {{PETSC_MAT, 1, 1, 2, 1}, 5, ": the rows have 1 entries, but the header says 2"},
         {{PETSC_MAT, 2, 1, 2, 1, 1, 0}, 7, ": the file ends within its column indices"},
         {{PETSC_MAT, 1, 1, 1, 1, 1}, 6, ": entry 0 has the column index 1"},
-        {{PETSC_MAT, INT32_MAX, INT32_MAX, -1}, 4, ": the file is cut short"},
+        {{PETSC_MAT, INT32_MAX, INT32_MAX, -1}, 4, ": the header promises"},
         {{PETSC_VEC, 2, 0, 0, 0}, 5, ": the file is cut short"},
         {{PETSC_MAT, 1, 1, 0, 0, PETSC_VEC, 1}, 7, ": the file is cut short"},
         {{PETSC_VEC, 1, 0x7ff00000, 0}, 4, ": entry 0 of the vector is not finite"},
@@ -171,6 +199,8 @@ int main(int argc, char **argv)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(files_of_every_petsc_build_are_read),
         cmocka_unit_test(a_dense_petsc_matrix_is_read),
+        cmocka_unit_test(a_matrix_with_uncounted_entries_is_read),
+        cmocka_unit_test(later_objects_are_not_held_and_have_a_limit),
         cmocka_unit_test(complex_floats_need_enough_evidence),
         cmocka_unit_test(objects_after_the_rhs_may_have_another_type),
         cmocka_unit_test(bad_petsc_files_are_refused),

@@ -1,97 +1,149 @@
 #include "decimal.h"
 
 #include <endian.h>
-#include <float.h>
+#include <math.h>
 #include <stdbool.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-/* A significand of 64 bits holds every integer of 19 digits, and the powers of ten up to 10^27. */
-enum { EXACT_DIGITS = 19, EXACT_POWERS = 28, LEAST_EXPONENT = -336 };
-static const bool has_wide_long_double = LDBL_MANT_DIG == 64 || LDBL_MANT_DIG == 113;
-static const long double powers_of_ten[EXACT_POWERS] = {
-    1e0L,  1e1L,  1e2L,  1e3L,  1e4L,  1e5L,  1e6L,  1e7L,  1e8L,  1e9L,
-    1e10L, 1e11L, 1e12L, 1e13L, 1e14L, 1e15L, 1e16L, 1e17L, 1e18L, 1e19L,
-    1e20L, 1e21L, 1e22L, 1e23L, 1e24L, 1e25L, 1e26L, 1e27L};
-static const long double coarse_powers[] = {1e-336L, 1e-308L, 1e-280L, 1e-252L, 1e-224L, 1e-196L,
-                                            1e-168L, 1e-140L, 1e-112L, 1e-84L,  1e-56L,  1e-28L,
-                                            1e0L,    1e28L,   1e56L,   1e84L,   1e112L,  1e140L,
-                                            1e168L,  1e196L,  1e224L,  1e252L,  1e280L,  1e308L};
+/* 64 bits hold every integer of 19 digits. Times these powers of ten, it is a normal double. */
+enum { EXACT_DIGITS = 19, LEAST_EXPONENT = -307, MOST_EXPONENT = 288 };
 
-typedef struct {
-    uint64_t value;  /* meaningless beyond EXACT_DIGITS */
-    int significant; /* how many digits, leading zeros aside */
-} digit_run;
+/* ---- Scaling by a power of ten ---- */
+
+typedef unsigned __int128 uint128;
+
+/* The power lies between `significand` and two more, times 2^shift. The top bit is set. */
+static struct {
+    uint64_t significand;
+    int shift;
+} powers_of_ten[MOST_EXPONENT - LEAST_EXPONENT + 1];
+
+/* From 10^0 to 10^last in 128 bits, so that the truncations add up to less than a unit of 64. */
+static void tabulate_powers(int last, int step)
+{
+    uint128 power = 1;
+    for (int exponent = 0, shift = 0; exponent != last + step; exponent += step) {
+        for (; power >> 127 == 0; shift--)
+            power <<= 1;
+        powers_of_ten[exponent - LEAST_EXPONENT].significand = (uint64_t)(power >> 64);
+        powers_of_ten[exponent - LEAST_EXPONENT].shift = shift + 64;
+        power = step > 0 ? (power >> 4) * 10 : power / 10;
+        shift += step > 0 ? 4 : 0;
+    }
+}
+
+__attribute__((constructor)) static void tabulate_all_powers(void)
+{
+    tabulate_powers(MOST_EXPONENT, 1);
+    tabulate_powers(LEAST_EXPONENT, -1);
+}
+
+/* digits * 10^exponent, many times as fast as strtod. The true product lies between `top` and two
+ * more, and rounds as they do if they agree. False if strtod is needed. */
+static inline bool scale_quickly(uint64_t digits, int64_t exponent, double *value)
+{
+    enum { DROPPED_BITS = 66, FRACTION_BITS = 52 };
+    *value = 0;
+    if (digits == 0 || exponent < LEAST_EXPONENT || exponent > MOST_EXPONENT)
+        return digits == 0;
+    const int zeros = __builtin_clzll(digits), index = (int)exponent - LEAST_EXPONENT;
+    const int64_t top =
+        (int64_t)((uint128)(digits << zeros) * powers_of_ten[index].significand >> DROPPED_BITS);
+    union {
+        double value;
+        uint64_t bits;
+    } scaled = {(double)top};
+    scaled.bits += (uint64_t)(powers_of_ten[index].shift + DROPPED_BITS - zeros) << FRACTION_BITS;
+    *value = scaled.value;
+    return (double)top == (double)(top + 2);
+}
+
+/* ---- Scanning ---- */
 
 static char *scan_sign(char *text, bool *negative)
 {
     *negative = *text == '-';
-    return text + (*text == '-' || *text == '+');
+    return text + (*text == '-') + (*text == '+');
 }
 
-/* Appends eight digits to `value` at once, if `text` starts with so many. */
-static inline bool append_eight_digits(const char *text, uint64_t *value)
+/* Appends the digits at `text` to `value`, which wraps. It takes up to eight at once, with no
+ * branch on their number. */
+static inline char *scan_digits(char *text, uint64_t *value)
 {
+    static const uint32_t scale[] = {1, 10, 100, 1000, 10000, 100000, 1000000, 10000000, 100000000};
     const uint64_t each_byte = 0x0101010101010101;
-    uint64_t digits = 0;
-    memcpy(&digits, text, sizeof digits);
-    digits = le64toh(digits) ^ '0' * each_byte;
-    if ((digits | (digits + (0x7F - 9) * each_byte)) & 0x80 * each_byte) /* a byte is over 9 */
-        return false;
-    digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF; /* neighbours join, three times */
-    digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
-    *value = *value * 100000000 + (uint32_t)(digits * 10000 + (digits >> 32));
-    return true;
+    for (;; text += 8) {
+        uint64_t digits = 0;
+        memcpy(&digits, text, sizeof digits);
+        digits = le64toh(digits) ^ '0' * each_byte;
+        const uint64_t over_nine = (digits | (digits + (0x7F - 9) * each_byte)) & 0x80 * each_byte;
+        const int count = over_nine ? __builtin_ctzll(over_nine) / 8 : 8;
+        digits = digits << (32 - 4 * count) << (32 - 4 * count);
+        digits = (digits * 10 + (digits >> 8)) & 0x00FF00FF00FF00FF; /* neighbours join, thrice */
+        digits = (digits * 100 + (digits >> 16)) & 0x0000FFFF0000FFFF;
+        *value = *value * scale[count] + (uint32_t)(digits * 10000 + (digits >> 32));
+        if (over_nine)
+            return text + count;
+    }
 }
 
-/* Appends the digits at `text` to `run`. */
-static inline char *scan_digits(char *text, digit_run *run)
+/* The same, and quicker for the one or two digits before a point or in an exponent. */
+static inline char *scan_few_digits(char *text, uint64_t *value)
 {
-    while (run->significant == 0 && *text == '0')
-        text++;
-    const char *first = text;
-    while (append_eight_digits(text, &run->value))
-        text += 8;
     for (; *text >= '0' && *text <= '9'; text++)
-        run->value = 10 * run->value + (uint64_t)(*text - '0');
-    run->significant += (int)(text - first);
+        *value = 10 * *value + (uint64_t)(*text - '0');
     return text;
 }
 
-char *wf_scan_integer(char *text, int64_t *value)
+/* Whether the `count` digits from `first`, perhaps around a point, fit in 64 bits. */
+static inline bool are_exact(const char *first, int64_t count)
+{
+    for (; count > EXACT_DIGITS && (*first == '0' || *first == '.'); first++)
+        count -= *first == '0';
+    return count <= EXACT_DIGITS;
+}
+
+static inline char *scan_integer(char *text, char *(*scan)(char *, uint64_t *), int64_t *value)
 {
     bool negative = false;
-    digit_run run = {0};
+    uint64_t digits = 0;
     char *first = scan_sign(text, &negative);
-    char *end = scan_digits(first, &run);
-    const bool fits = run.significant <= EXACT_DIGITS && run.value <= INT64_MAX;
-    const int64_t magnitude = fits ? (int64_t)run.value : INT64_MAX;
+    char *end = scan(first, &digits);
+    const bool fits = are_exact(first, end - first) && digits <= INT64_MAX;
+    const int64_t magnitude = fits ? (int64_t)digits : INT64_MAX;
     *value = negative ? -magnitude : magnitude;
     return end > first ? end : NULL;
 }
 
-/* run * 10^exponent in long double, several times as fast as strtod. Each of the four roundings
- * errs by at most 2^-64, so the true value lies between the two bounds, and rounds as they do if
- * they agree. False if strtod is needed. */
-static bool scale_quickly(digit_run run, int64_t exponent, double *value)
+char *wf_scan_integer(char *text, int64_t *value)
 {
-    if (!has_wide_long_double || run.significant > EXACT_DIGITS || exponent < LEAST_EXPONENT ||
-        exponent > DBL_MAX_10_EXP)
-        return false;
-    const unsigned steps = (unsigned)(exponent - LEAST_EXPONENT);
-    const long double wide = (long double)run.value * (powers_of_ten[steps % EXACT_POWERS] *
-                                                       coarse_powers[steps / EXACT_POWERS]);
-    *value = (double)(wide * (1 - 0x1p-61L));
-    return *value == (double)(wide * (1 + 0x1p-61L));
+    return scan_integer(text, scan_digits, value);
+}
+
+/* Fortran drops the letter to make room for a third digit: 0.5-100. Reads such an exponent at
+ * `sign`, for the digits from `first`, if there is one. */
+static char *scan_bare_exponent(const char *first, char *sign, locale_t c_locale, double *value)
+{
+    enum { LENGTH = 4, LONGEST = 64 };
+    char spelt_out[LONGEST];
+    int64_t exponent = 0;
+    if (wf_scan_integer(sign, &exponent) != sign + LENGTH ||
+        snprintf(spelt_out, LONGEST, "%.*sE%d", (int)(sign - first), first, (int)exponent) >=
+            LONGEST)
+        return sign;
+    *value = strtod_l(spelt_out, NULL, c_locale);
+    return sign + LENGTH;
 }
 
 char *wf_scan_real(char *text, locale_t c_locale, double *value)
 {
     bool negative = false;
-    digit_run run = {0};
+    uint64_t digits = 0;
     char *first = scan_sign(text, &negative);
-    char *point = scan_digits(first, &run);
-    char *end = *point == '.' ? scan_digits(point + 1, &run) : point;
+    char *point = scan_few_digits(first, &digits);
+    char *end = *point == '.' ? scan_digits(point + 1, &digits) : point;
     const int64_t decimals = end > point ? end - point - 1 : 0;
     if (point == first && decimals == 0)
         return NULL;
@@ -99,15 +151,17 @@ char *wf_scan_real(char *text, locale_t c_locale, double *value)
     char *letter = end;
     int64_t exponent = 0;
     if (*letter == 'e' || *letter == 'E' || *letter == 'd' || *letter == 'D') {
-        end = wf_scan_integer(letter + 1, &exponent);
+        end = scan_integer(letter + 1, scan_few_digits, &exponent);
         if (!end)
             return NULL;
         if (*letter == 'd' || *letter == 'D')
             *letter = 'E';
     }
-    if (exponent < INT32_MIN || !scale_quickly(run, exponent - decimals, value))
+    if (exponent < INT32_MIN || !are_exact(first, point - first + decimals) ||
+        !scale_quickly(digits, exponent - decimals, value))
         *value = strtod_l(first, NULL, c_locale);
-    if (negative)
-        *value = -*value;
+    if (end == letter && decimals > 0 && (*end == '+' || *end == '-'))
+        end = scan_bare_exponent(first, end, c_locale, value);
+    *value = copysign(*value, -(int)negative); /* a branch would often be mispredicted */
     return end;
 }

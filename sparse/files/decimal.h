@@ -13,5 +13,5 @@ enum { WF_SCAN_OVERREACH = 8 };
 char *wf_scan_integer(char *text, int64_t *value);
 
 /* Rounds correctly; one that is too large becomes infinite. The exponent may be Fortran's D, which
- * is then overwritten with E. */
+ * is then overwritten with E, or its three digits with no letter. */
 char *wf_scan_real(char *text, locale_t c_locale, double *value);

@@ -8,7 +8,8 @@
 bool wf_entries_reserve(wf_entries *entries, int64_t capacity, const wf_input *input)
 {
     void *row = entries->row, *column = entries->column, *value = entries->value;
-    const bool resized = wf_input_resize(input, &row, capacity, sizeof(int32_t)) &&
+    const bool resized = wf_check_room(input, capacity, wf_entry_size(entries->parts)) &&
+                         wf_input_resize(input, &row, capacity, sizeof(int32_t)) &&
                          wf_input_resize(input, &column, capacity, sizeof(int32_t)) &&
                          wf_input_resize(input, &value, capacity * entries->parts, sizeof(double));
     entries->row = row;

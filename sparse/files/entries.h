@@ -1,7 +1,7 @@
 /* A growing list of matrix entries, and the triangle that symmetric storage leaves out of it. */
 #pragma once
 
-#include "input.h"
+#include "bounds.h"
 
 typedef enum { WF_GENERAL, WF_SYMMETRIC, WF_SKEW_SYMMETRIC, WF_HERMITIAN } wf_symmetry;
 
@@ -11,6 +11,11 @@ typedef struct {
     int32_t *row, *column; /* from 0 */
     double *value;
 } wf_entries;
+
+static inline int wf_entry_size(int parts)
+{
+    return (int)(2 * sizeof(int32_t) + parts * sizeof(double));
+}
 
 /* Sets the capacity, which must be at least the count. */
 bool wf_entries_reserve(wf_entries *entries, int64_t capacity, const wf_input *input);

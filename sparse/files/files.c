@@ -4,6 +4,7 @@
 #include "market.h"
 #include "petsc.h"
 #include "ranks.h"
+#include "scalar_type.h"
 
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -44,9 +45,7 @@ bool wf_file_read(weft_context *context, const char *path, wf_file *file)
 
 void wf_file_free(wf_file *file)
 {
-    free((void *)file->matrix.row);
-    free((void *)file->matrix.column);
-    free((void *)file->matrix.value);
+    wf_arrays_free(&file->matrix);
     free(file->rhs);
     *file = (wf_file){0};
 }

@@ -3,6 +3,10 @@
 
 #include "share.h"
 
+#define WF_UNKNOWN_BINARY                                                                          \
+    "the file is neither ASCII or UTF-8 text nor a PETSc Mat or Vec; if it is an archive, such "   \
+    "as a .tar.gz or a .zip, unpack it first"
+
 /* A share of what a file holds. A lone vector is a matrix of one column. */
 typedef struct {
     int64_t rows;      /* of all shares */

@@ -7,10 +7,15 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { ZLIB_BUFFER_SIZE = 1 << 17, FIRST_CAPACITY = 1 << 12, LARGEST_READ = 1 << 24 };
+enum {
+    ZLIB_BUFFER_SIZE = WF_READ_BUFFER_SIZE / 2,
+    FIRST_CAPACITY = 1 << 12,
+    LARGEST_READ = 1 << 24
+};
 
 static bool fail_in_place(const wf_input *input, weft_status status, const char *cause)
 {
@@ -48,11 +53,10 @@ bool wf_input_open(wf_input *input, weft_context *context, const char *path)
     }
     gzbuffer(input->stream, ZLIB_BUFFER_SIZE);
     struct stat status;
-    const bool is_regular = fstat(input->descriptor, &status) == 0 && S_ISREG(status.st_mode);
-    if (is_regular && gzdirect(input->stream))
-        input->size = status.st_size;
+    if (fstat(input->descriptor, &status) == 0 && S_ISREG(status.st_mode))
+        *(wf_input_is_gzipped(input) ? &input->gzipped_size : &input->size) = status.st_size;
     context->bytes_read = 0;
-    context->bytes_to_read = is_regular ? status.st_size : 0;
+    context->bytes_to_read = input->size + input->gzipped_size;
     return true;
 }
 
@@ -77,8 +81,10 @@ int wf_input_peek(wf_input *input)
 static int64_t read_part(wf_input *part, void *bytes, int64_t size)
 {
     wf_range *left = &part->left;
-    const int64_t count = TEMP_FAILURE_RETRY(pread(
-        part->descriptor, bytes, (size_t)(size < left->count ? size : left->count), left->first));
+    if (left->count == 0)
+        return 0;
+    const int64_t count = TEMP_FAILURE_RETRY(
+        pread(part->descriptor, bytes, (size_t)MIN(size, left->count), left->first));
     if (count < 0)
         wf_input_fail(part, "cannot read: %s", strerror(errno));
     else
@@ -160,30 +166,22 @@ int64_t wf_input_position(const wf_input *input)
     return input->stream ? gztell(input->stream) : input->left.first;
 }
 
-bool wf_input_measure_rest(wf_input *input, int64_t *size)
+bool wf_input_is_gzipped(const wf_input *input)
+{
+    return !gzdirect(input->stream);
+}
+
+bool wf_input_measure_rest(wf_input *input, int64_t limit, int64_t *size)
 {
     if (input->size > 0) {
-        *size = input->size - wf_input_position(input);
+        *size = MIN(limit, input->size - wf_input_position(input));
         return true;
     }
     char discarded[BUFSIZ];
-    int64_t count = 0;
-    *size = 0;
-    while ((count = wf_input_read(input, discarded, sizeof discarded)) > 0)
-        *size += count;
-    return count == 0;
-}
-
-bool wf_input_check_shape(const wf_input *input, int64_t rows, int64_t cols)
-{
-    if (rows < 0 || cols < 0)
-        return wf_input_fail(input, "the size %" PRId64 " x %" PRId64 " is negative", rows, cols);
-    if (rows > WF_MAX_DIMENSION || cols > WF_MAX_DIMENSION)
-        return wf_input_fail(input,
-                             "the size %" PRId64 " x %" PRId64
-                             " is over the readers' limit of %d rows or columns",
-                             rows, cols, WF_MAX_DIMENSION);
-    return true;
+    int64_t count = 1;
+    for (*size = 0; *size < limit && count > 0; *size += count)
+        count = wf_input_read(input, discarded, MIN(limit - *size, BUFSIZ));
+    return count >= 0;
 }
 
 bool wf_input_resize(const wf_input *input, void **array, int64_t count, int64_t size)

@@ -5,13 +5,15 @@
 
 #include <zlib.h>
 
-/* The most rows, and the most columns, that the readers accept. */
-#define WF_MAX_DIMENSION INT32_MAX
+#ifndef WF_READ_BUFFER_SIZE /* a small one lets short fuzzed inputs cross its ends */
+#define WF_READ_BUFFER_SIZE (1 << 18)
+#endif
 
 typedef struct {
     const char *path;
-    int64_t line; /* that failures are blamed on, from 1; 0 in a binary file */
-    int64_t size; /* of a regular file that is not gzipped; else 0 */
+    int64_t line;         /* that failures are blamed on, from 1; 0 in a binary file */
+    int64_t size;         /* of a regular file that is not gzipped; else 0 */
+    int64_t gzipped_size; /* of a regular file that is; else 0 */
     int descriptor;
     gzFile stream;             /* NULL in a part */
     wf_range left;             /* of a part */
@@ -44,15 +46,14 @@ bool wf_input_seek(wf_input *input, int64_t position);
 
 int64_t wf_input_position(const wf_input *input);
 
-/* Counts the bytes that a regular file has left, and may move the position. */
-bool wf_input_measure_rest(wf_input *input, int64_t *size);
+bool wf_input_is_gzipped(const wf_input *input);
+
+/* Counts the bytes that are left, up to `limit`, and may move the position past them. */
+bool wf_input_measure_rest(wf_input *input, int64_t limit, int64_t *size);
 
 /* Records WEFT_BAD_FILE as "PATH:LINE: cause", and returns false. */
 __attribute__((format(printf, 2, 3))) bool wf_input_fail(const wf_input *input, const char *format,
                                                          ...);
-
-/* Refuses a negative size, and one over WF_MAX_DIMENSION. */
-bool wf_input_check_shape(const wf_input *input, int64_t rows, int64_t cols);
 
 /* Gives *array, which may be NULL, room for `count` items. A failure leaves it as it was. */
 bool wf_input_resize(const wf_input *input, void **array, int64_t count, int64_t size);

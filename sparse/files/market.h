@@ -22,6 +22,12 @@ typedef struct {
     int64_t banner_line;
 } wf_market_header;
 
+/* The doubles in which a value is held. */
+static inline int wf_market_parts(const wf_market_header *header)
+{
+    return header->numbers == 2 ? 2 : 1;
+}
+
 /* Reads from the start of `text`, and leaves it on the first entry. */
 bool wf_market_read_header(wf_text *text, wf_market_header *header);
 
@@ -30,10 +36,14 @@ bool wf_market_read_header(wf_text *text, wf_market_header *header);
 bool wf_market_read_entries(wf_text *text, const wf_market_header *header, int64_t *next,
                             wf_entries *entries);
 
+/* The same on all the rank's threads, but it leaves an excess of entries for the former to find. */
+bool wf_market_read_batches(wf_text *text, const wf_market_header *header, int64_t *next,
+                            wf_entries *entries);
+
 /* Fails if a file that ends after `seen` entries has too few. */
 bool wf_market_check_end(const wf_input *input, const wf_market_header *header, int64_t seen);
 
-/* Collective. Reads this rank's bytes of a file that has a `size`, on all its lanes. */
+/* Collective. Reads this rank's bytes of a file that has a `size`, on all its threads. */
 bool wf_market_read_pieces(const wf_input *input, const wf_market_header *header,
                            wf_entries *entries);
 

@@ -7,7 +7,7 @@
 
 /* ---- The banner ---- */
 
-enum { MOST_CHOICES = 5 };
+enum { MOST_CHOICES = 6 };
 
 /* A place in the banner, and the words that it takes. */
 typedef struct {
@@ -22,10 +22,14 @@ static const qualifier object = {
     "object", "matrix or vector", {{"matrix", false}, {"vector", true}}};
 static const qualifier format = {
     "format", "coordinate or array", {{"coordinate", WF_COORDINATE}, {"array", WF_ARRAY}}};
-static const qualifier field = {
-    "field",
-    "real, double, integer, complex or pattern",
-    {{"real", 1}, {"double", 1}, {"integer", 1}, {"complex", 2}, {"pattern", 0}}};
+static const qualifier field = {"field",
+                                "real, double, integer, complex or pattern",
+                                {{"real", 1},
+                                 {"double", 1},
+                                 {"integer", 1},
+                                 {"unsigned-integer", 1} /* SciPy's */,
+                                 {"complex", 2},
+                                 {"pattern", 0}}};
 static const qualifier symmetry = {"symmetry",
                                    "general, symmetric, skew-symmetric or hermitian",
                                    {{"general", WF_GENERAL},
@@ -41,8 +45,9 @@ static bool take_qualifier(wf_text *text, const qualifier *place, int *meaning)
             *meaning = place->choices[i].meaning;
             return true;
         }
-    return wf_input_fail(text->input, "the banner's %s must be %s, not '%.*s'", place->name,
-                         place->valid, word.length, word.start);
+    const wf_quote quote = wf_word_quote(word);
+    return wf_input_fail(text->input, "the banner's %s must be %s, not '%s'", place->name,
+                         place->valid, quote.text);
 }
 
 static bool read_banner(wf_text *text, wf_market_header *header)
@@ -65,6 +70,8 @@ static bool read_banner(wf_text *text, wf_market_header *header)
 
 /* ---- The size line ---- */
 
+enum { SHORTEST_WORD = 2 }; /* a digit, and a blank or a line end */
+
 static int64_t array_entries(const wf_market_header *header)
 {
     const int64_t n = header->rows;
@@ -83,7 +90,7 @@ static bool read_size(wf_text *text, wf_market_header *header)
         (header->layout == WF_COORDINATE &&
          !wf_text_take_integer(text, "number of entries", &header->entries)) ||
         !wf_text_expect_line_end(text, "size") ||
-        !wf_input_check_shape(text->input, header->rows, header->cols))
+        !wf_check_shape(text->input, header->rows, header->cols))
         return false;
     if (header->entries < 0)
         return wf_input_fail(text->input, "the number of entries is negative");
@@ -94,7 +101,10 @@ static bool read_size(wf_text *text, wf_market_header *header)
                              header->rows, header->cols);
     if (header->layout == WF_ARRAY)
         header->entries = array_entries(header);
-    return true;
+    const int indices = header->layout == WF_COORDINATE ? 2 - header->is_vector : 0;
+    return wf_check_promise(text->input, header->entries,
+                            SHORTEST_WORD * (indices + header->numbers),
+                            wf_entry_size(wf_market_parts(header)));
 }
 
 /* ---- Files without a banner ---- */
@@ -125,6 +135,8 @@ static bool is_harwell_boeing(wf_text *text)
 static bool refuse_other_format(wf_text *text)
 {
     const wf_input place = *text->input;
+    if (memchr(text->buffer, '\0', (size_t)(text->data_end - text->buffer)))
+        return wf_input_fail(&place, WF_UNKNOWN_BINARY);
     if (is_harwell_boeing(text))
         return wf_input_fail(&place, "Harwell-Boeing and Rutherford-Boeing files are not read; "
                                      "convert this one to Matrix Market");
@@ -135,19 +147,23 @@ static bool refuse_other_format(wf_text *text)
 bool wf_market_read_header(wf_text *text, wf_market_header *header)
 {
     int64_t misspelt_line = 0;
+    wf_quote misspelt = {0};
     while (!text->at_end && wf_text_line_is_done(text)) {
         const wf_word word = wf_text_peek_word(text);
         if (wf_word_is(word, "%%matrixmarket") || wf_word_is(word, "%matrixmarket"))
             return read_banner(text, header) && wf_text_next_record(text) &&
                    read_size(text, header) && wf_text_next_record(text);
-        if (misspelt_line == 0 && word.length > 2 && strncmp(word.start, "%%", 2) == 0)
+        if (misspelt_line == 0 && word.length > 2 && strncmp(word.start, "%%", 2) == 0) {
             misspelt_line = text->input->line;
+            misspelt = wf_word_quote(word);
+        }
         if (!wf_text_next_line(text))
             return false;
     }
     if (misspelt_line > 0) { /* else a size line could pass for the first value of a column */
         text->input->line = misspelt_line;
-        return wf_input_fail(text->input, "the banner must start with '%%%%MatrixMarket'");
+        return wf_input_fail(text->input, "the banner must start with '%%%%MatrixMarket', not '%s'",
+                             misspelt.text);
     }
     if (text->at_end)
         return wf_input_fail(text->input, "the file is empty, or has only comments");

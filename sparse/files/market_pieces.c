@@ -1,12 +1,14 @@
-/* Reads a Matrix Market file in pieces of whole lines, one for each lane of each rank.
+/* Reads a Matrix Market file in pieces of whole lines, one for each thread of each rank.
  *
  * A first, quick pass counts each piece's lines and records. The second therefore knows the number
  * of every line and entry, and parses into arrays of the right size. */
 #include "market.h"
 
 #include "ranks.h"
+#include "threads.h"
 
 #include <stdlib.h>
+#include <sys/param.h>
 
 typedef struct {
     int64_t lines, records;
@@ -22,16 +24,16 @@ typedef struct {
     const wf_input *input;
     const wf_market_header *header;
     wf_entries *entries;
-    piece *pieces; /* of this rank's lanes */
+    piece *pieces; /* of this rank's threads */
 } reading;
 
-static bool find_bytes(const reading *job, int lane)
+static bool find_bytes(const reading *job, int thread)
 {
     const weft_context *context = job->input->context;
-    piece *own = &job->pieces[lane];
+    piece *own = &job->pieces[thread];
     const wf_range of_rank = wf_even_part(job->input->size, context->rank, context->ranks);
-    const wf_range of_lane = wf_even_part(of_rank.count, lane, context->lanes);
-    int64_t begin = of_rank.first + of_lane.first, end = begin + of_lane.count;
+    const wf_range of_thread = wf_even_part(of_rank.count, thread, context->host_threads);
+    int64_t begin = of_rank.first + of_thread.first, end = begin + of_thread.count;
     if (!wf_text_find_line_start(job->input, &begin) || !wf_text_find_line_start(job->input, &end))
         return false;
     own->bytes = (wf_range){begin, end - begin};
@@ -48,11 +50,11 @@ static bool open_piece(const reading *job, piece *own, wf_input *input, wf_text 
     return opened;
 }
 
-static void count_piece(void *argument, int lane)
+static void count_piece(void *argument, int thread)
 {
     const reading *job = argument;
-    piece *own = &job->pieces[lane];
-    if (!find_bytes(job, lane))
+    piece *own = &job->pieces[thread];
+    if (!find_bytes(job, thread))
         return;
     wf_input input;
     wf_text text;
@@ -70,10 +72,10 @@ static int64_t entries_among(const reading *job, int64_t records)
     return records - (records > 0 && job->header->layout != WF_PLAIN_COLUMN);
 }
 
-static bool parse_entries(const reading *job, int lane, wf_text *text)
+static bool parse_entries(const reading *job, int thread, wf_text *text)
 {
     const weft_context *context = job->input->context;
-    const piece *own = &job->pieces[lane];
+    const piece *own = &job->pieces[thread];
     const int64_t origin = entries_among(job, job->pieces[0].before.records);
     const int64_t end = entries_among(job, own->before.records + own->size.records);
     int64_t next = entries_among(job, own->before.records), skipped = 0;
@@ -85,28 +87,28 @@ static bool parse_entries(const reading *job, int lane, wf_text *text)
         return false;
     if (next < end || !text->at_end)
         return wf_input_fail(text->input, "the file changed while it was being read");
-    const bool is_last = context->rank + 1 == context->ranks && lane + 1 == context->lanes;
+    const bool is_last = context->rank + 1 == context->ranks && thread + 1 == context->host_threads;
     return !is_last || wf_market_check_end(text->input, job->header, end);
 }
 
-static void parse_piece(void *argument, int lane)
+static void parse_piece(void *argument, int thread)
 {
     const reading *job = argument;
     wf_input input;
     wf_text text;
-    if (open_piece(job, &job->pieces[lane], &input, &text)) {
+    if (open_piece(job, &job->pieces[thread], &input, &text)) {
         input.progress = &job->input->context->bytes_read;
-        parse_entries(job, lane, &text);
+        parse_entries(job, thread, &text);
     }
     wf_text_close(&text);
 }
 
-static bool run_pass(reading *job, void (*pass)(void *job, int lane))
+static bool run_pass(reading *job, void (*pass)(void *job, int thread))
 {
     weft_context *context = job->input->context;
-    wf_run_on_lanes(context, pass, job);
-    FOR_LANES (lane, context) {
-        const wf_failure *failure = &job->pieces[lane].failure;
+    wf_run_on_threads(context->host_threads, pass, job);
+    for (int thread = 0; thread < context->host_threads; thread++) {
+        const wf_failure *failure = &job->pieces[thread].failure;
         if (failure->status != WEFT_OK)
             wf_fail(&context->failure, failure->status, "%s", failure->message);
     }
@@ -118,28 +120,29 @@ static bool place_pieces(const reading *job)
 {
     weft_context *context = job->input->context;
     tally of_rank = {0};
-    FOR_LANES (lane, context) {
-        of_rank.lines += job->pieces[lane].size.lines;
-        of_rank.records += job->pieces[lane].size.records;
+    for (int thread = 0; thread < context->host_threads; thread++) {
+        of_rank.lines += job->pieces[thread].size.lines;
+        of_rank.records += job->pieces[thread].size.records;
     }
     tally next = {0};
     next.lines = wf_ranks_sum_before(context, of_rank.lines);
     next.records = wf_ranks_sum_before(context, of_rank.records);
     const int64_t first_entry = entries_among(job, next.records);
-    FOR_LANES (lane, context) {
-        piece *own = &job->pieces[lane];
+    for (int thread = 0; thread < context->host_threads; thread++) {
+        piece *own = &job->pieces[thread];
         own->before = next;
         next.lines += own->size.lines;
         next.records += own->size.records;
     }
-    job->entries->count = entries_among(job, next.records) - first_entry;
+    const int64_t end = MIN(entries_among(job, next.records), job->header->entries);
+    job->entries->count = MAX(end - first_entry, 0);
     return !wf_failed(context) && wf_entries_reserve(job->entries, job->entries->count, job->input);
 }
 
 bool wf_market_read_pieces(const wf_input *input, const wf_market_header *header,
                            wf_entries *entries)
 {
-    piece *pieces = wf_allocate(input->failure, input->context->lanes, sizeof *pieces);
+    piece *pieces = wf_allocate(input->failure, input->context->host_threads, sizeof *pieces);
     reading job = {input, header, entries, pieces};
     input->context->bytes_to_read = input->size / input->context->ranks;
     const bool read =

@@ -30,6 +30,7 @@ static bool read_stream(wf_text *text, const wf_market_header *header, wf_entrie
         return false;
     do {
         if (!wf_entries_reserve(entries, wf_next_capacity(entries->capacity, run.count), input) ||
+            (context->host_threads > 1 && !wf_market_read_batches(text, header, &next, entries)) ||
             !wf_market_read_entries(text, header, &next, entries))
             return false;
     } while (!text->at_end && entries->count < run.count);
@@ -44,8 +45,8 @@ static bool read_stored(wf_text *text, wf_market_header *header, wf_entries *ent
                              header->rows,   header->cols,     header->entries};
     if (!wf_check_ranks_alike(context, input->path, facts, sizeof facts))
         return false;
-    entries->parts = header->numbers == 2 ? 2 : 1;
-    const bool is_split = input->size > 0 && (context->ranks > 1 || context->lanes > 1);
+    entries->parts = wf_market_parts(header);
+    const bool is_split = input->size > 0 && (context->ranks > 1 || context->host_threads > 1);
     const bool read = is_split ? wf_market_read_pieces(input, header, entries)
                                : read_stream(text, header, entries);
     if (header->layout == WF_PLAIN_COLUMN)

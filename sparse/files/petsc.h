@@ -5,7 +5,7 @@
  *     dense Mat    class, rows, columns, -1, values row by row
  *
  * The widths of integers and values are those of the PETSc build that wrote the file, and are not
- * recorded in it. */
+ * recorded in it. A Mat with more entries than 32-bit integers can count says INT32_MAX. */
 #pragma once
 
 #include "files.h"
@@ -30,7 +30,7 @@ static inline int64_t wf_petsc_integer(const unsigned char *bytes, int width)
     return (int64_t)be64toh(wide);
 }
 
-/* A file from the first object's values to its end. */
+/* A file from the first object's values to its end, or well past any right-hand side. */
 typedef struct {
     const wf_remainder *bytes;
     int integer_width;

@@ -1,11 +1,13 @@
 #include "petsc.h"
 
+#include "bounds.h"
 #include "scalar_type.h"
 
 #include <inttypes.h>
 #include <math.h>
+#include <sys/param.h>
 
-enum { LENGTHS_AT_ONCE = 1 << 11 };
+enum { LENGTHS_AT_ONCE = 1 << 11, WIDEST_VALUE = 16 };
 
 typedef struct {
     wf_input *input;
@@ -14,6 +16,7 @@ typedef struct {
     int64_t entries;     /* of all shares */
     int64_t first_entry; /* of this one */
     wf_file *file;       /* owns each array from the moment that it is allocated */
+    unsigned char lengths[LENGTHS_AT_ONCE * sizeof(int64_t)]; /* of the rows, as they stream by */
 } reader;
 
 /* ---- Bytes ---- */
@@ -59,7 +62,7 @@ static bool read_header(reader *r)
         r->integer_width = 8;
     }
     if (class != WF_PETSC_MAT && class != WF_PETSC_VEC)
-        return wf_input_fail(r->input, "the file is binary, but starts with no PETSc Mat or Vec");
+        return wf_input_fail(r->input, WF_UNKNOWN_BINARY);
 
     wf_file *file = r->file;
     weft_arrays *a = &file->matrix;
@@ -68,26 +71,60 @@ static bool read_header(reader *r)
     a->cols = 1;
     if (!read_header_word(r, &file->rows) ||
         (!r->is_vec && !(read_header_word(r, &a->cols) && read_header_word(r, &r->entries))) ||
-        !wf_input_check_shape(r->input, file->rows, a->cols))
+        !wf_check_shape(r->input, file->rows, a->cols))
         return false;
     file->is_csr = r->entries != WF_PETSC_DENSE;
     if (!file->is_csr)
         r->entries = file->rows * a->cols;
-    else if (r->entries > INT32_MAX)
+    else if (r->entries >= INT32_MAX)
         a->index_type = WEFT_INT64;
     return r->entries >= 0 || wf_input_fail(r->input, "the number of entries is negative");
 }
 
-/* ---- The pattern ---- */
-
-static void set_index(const weft_arrays *a, void *indices, int64_t k, int64_t value)
+/* The rows must be taken in order. */
+static bool take_row_length(reader *r, int64_t row, int64_t *length)
 {
-    const int32_t narrow = (int32_t)value;
-    if (a->index_type == WEFT_INT64)
-        memcpy((int64_t *)indices + k, &value, sizeof value);
-    else
-        memcpy((int32_t *)indices + k, &narrow, sizeof narrow);
+    const int64_t batch = MIN(r->file->rows - row, LENGTHS_AT_ONCE);
+    if (row % LENGTHS_AT_ONCE == 0 &&
+        !wf_input_read_exactly(r->input, r->lengths, size_of_integers(r, batch)))
+        return fail_within(r, "row lengths");
+    *length = integer_at(r, r->lengths, row % LENGTHS_AT_ONCE);
+    return true;
 }
+
+/* Faulty lengths are left for read_row_starts to word. */
+static bool count_entries(reader *r)
+{
+    const int64_t start = wf_input_position(r->input);
+    int64_t length = 0;
+    r->entries = 0;
+    for (int64_t row = 0; row < r->file->rows; row++) {
+        if (!take_row_length(r, row, &length))
+            return false;
+        r->entries += MAX(length, 0);
+    }
+    return wf_input_seek(r->input, start) ||
+           wf_input_fail(r->input, "the header does not count the entries, so the matrix cannot be "
+                                   "read from a pipe; save it as a file");
+}
+
+static bool check_size(reader *r)
+{
+    const wf_input *input = r->input;
+    const wf_file *file = r->file;
+    if (!file->is_csr)
+        return wf_check_promise(input, r->entries, sizeof(float),
+                                2 * sizeof(int32_t) + sizeof(double));
+    const bool is_uncounted = r->entries == INT32_MAX && r->integer_width == sizeof(int32_t);
+    const int held = sizeof(int32_t) + sizeof(double); /* of an entry, or of a row with its rhs */
+    const int ranks = input->context->ranks;
+    return wf_check_filled(input->failure, input->path, file->rows, file->matrix.cols,
+                           r->entries) &&
+           wf_check_room(input, file->rows / ranks, held) && (!is_uncounted || count_entries(r)) &&
+           wf_check_promise(input, r->entries, r->integer_width + (int)sizeof(float), held);
+}
+
+/* ---- The pattern ---- */
 
 /* The shares get equal numbers of entries plus rows, so that empty rows are spread too. This is
  * where that of `rank` begins on that scale. */
@@ -108,7 +145,7 @@ static bool append_row_start(const reader *r, int64_t *capacity)
             return false;
         a->row = start;
     }
-    set_index(a, start, a->rows, a->entries);
+    wf_set_index(a, start, a->rows, a->entries);
     return true;
 }
 
@@ -120,17 +157,13 @@ static bool read_row_starts(reader *r)
     const double begin = boundary(r, context->rank), end = boundary(r, context->rank + 1);
     enum { BEFORE, WITHIN, AFTER };
     int side = BEFORE; /* of the share; it changes only between blocks */
-    unsigned char lengths[LENGTHS_AT_ONCE * sizeof(int64_t)];
     int64_t total = 0, capacity = 0;
     if (!append_row_start(r, &capacity))
         return false;
     for (int64_t row = 0; row < file->rows; row++) {
-        const int64_t batch =
-            file->rows - row < LENGTHS_AT_ONCE ? file->rows - row : LENGTHS_AT_ONCE;
-        if (row % LENGTHS_AT_ONCE == 0 &&
-            !wf_input_read_exactly(r->input, lengths, size_of_integers(r, batch)))
-            return fail_within(r, "row lengths");
-        const int64_t length = integer_at(r, lengths, row % LENGTHS_AT_ONCE);
+        int64_t length = 0;
+        if (!take_row_length(r, row, &length))
+            return false;
         if (length < 0 || length > r->entries - total)
             return wf_input_fail(r->input, "row %" PRId64 " cannot have %" PRId64 " entries", row,
                                  length);
@@ -155,7 +188,7 @@ static bool read_row_starts(reader *r)
                          r->entries);
 }
 
-/* In place: only a file with 64-bit integers can hold enough entries to need 64-bit indices. */
+/* In place, in an array with room for both forms: backwards, if the indices are widened. */
 static bool decode_columns(const reader *r, void *columns)
 {
     const weft_arrays *a = &r->file->matrix;
@@ -166,7 +199,11 @@ static bool decode_columns(const reader *r, void *columns)
                                  "entry %" PRId64 " has the column index %" PRId64
                                  ", outside 0 to %" PRId64,
                                  r->first_entry + k, column, a->cols - 1);
-        set_index(a, columns, k, column);
+    }
+    const bool widens = wf_index_size(a) > r->integer_width;
+    for (int64_t i = 0; i < a->entries; i++) {
+        const int64_t k = widens ? a->entries - 1 - i : i;
+        wf_set_index(a, columns, k, integer_at(r, columns, k));
     }
     return true;
 }
@@ -188,8 +225,11 @@ static bool read_columns(const reader *r)
 {
     weft_arrays *a = &r->file->matrix;
     void *columns = NULL;
-    const bool read = read_stored_columns(r, &columns) && decode_columns(r, columns) &&
-                      wf_input_resize(r->input, &columns, a->entries, wf_index_size(a));
+    const bool read =
+        read_stored_columns(r, &columns) &&
+        wf_input_resize(r->input, &columns, a->entries, MAX(wf_index_size(a), r->integer_width)) &&
+        decode_columns(r, columns) &&
+        wf_input_resize(r->input, &columns, a->entries, wf_index_size(a));
     a->column = columns;
     return read;
 }
@@ -293,9 +333,11 @@ static bool read_tail(const reader *r, wf_remainder *rest)
 
 static bool read_values(const reader *r)
 {
+    /* The values, a right-hand side, and the integers that come before and after it */
+    const int64_t limit = WIDEST_VALUE * (r->entries + r->file->rows) + size_of_integers(r, 4);
     wf_remainder rest;
-    const bool read =
-        wf_remainder_open(&rest, r->input, r->input->context->ranks == 1) && read_tail(r, &rest);
+    const bool read = wf_remainder_open(&rest, r->input, limit, r->input->context->ranks == 1) &&
+                      read_tail(r, &rest);
     wf_remainder_close(&rest);
     return read;
 }
@@ -303,7 +345,7 @@ static bool read_values(const reader *r)
 bool wf_petsc_read(wf_input *input, wf_file *file)
 {
     reader r = {.input = input, .file = file};
-    if (!read_header(&r))
+    if (!read_header(&r) || !check_size(&r))
         return false;
     const int64_t facts[] = {file->rows, file->matrix.cols, file->is_csr, r.entries};
     if (!wf_check_ranks_alike(input->context, input->path, facts, sizeof facts))

@@ -82,9 +82,9 @@ static bool find_layout(const wf_petsc_tail *tail, const wf_input *input, layout
     }
     return best->fit != NO_FIT ||
            wf_input_fail(input,
-                         "the file is cut short or damaged: its last %" PRId64 " bytes are not "
-                         "%" PRId64 " values of 4, 8 or 16 bytes, then nothing or a whole object",
-                         tail->bytes->size, tail->values);
+                         "the file is cut short or damaged: it does not go on with %" PRId64
+                         " values of 4, 8 or 16 bytes, then nothing or a whole object",
+                         tail->values);
 }
 
 /* Eight-byte values, counted from `offset` in the tail. */

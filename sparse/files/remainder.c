@@ -1,13 +1,30 @@
 #include "remainder.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
-bool wf_remainder_open(wf_remainder *rest, wf_input *input, bool hold)
+enum { FREE_UNUSED_BYTES = 1 << 26, UNUSED_PER_GZIPPED_BYTE = 16 };
+
+/* The checksum of gzip data is at their end, so what is not used must be uncompressed too. */
+static bool reach_checksum(wf_input *input)
+{
+    const int64_t most = FREE_UNUSED_BYTES + UNUSED_PER_GZIPPED_BYTE * input->gzipped_size;
+    int64_t unused = 0;
+    if (!wf_input_measure_rest(input, most + 1, &unused))
+        return false;
+    return unused <= most || wf_input_fail(input,
+                                           "the gzip data go on for more than %" PRId64
+                                           " unused bytes; uncompress the file first",
+                                           most);
+}
+
+bool wf_remainder_open(wf_remainder *rest, wf_input *input, int64_t limit, bool hold)
 {
     *rest = (wf_remainder){.input = input, .start = wf_input_position(input)};
-    return hold ? wf_input_read_up_to(input, INT64_MAX, &rest->held, &rest->size)
-                : wf_input_measure_rest(input, &rest->size);
+    const bool opened = hold ? wf_input_read_up_to(input, limit, &rest->held, &rest->size)
+                             : wf_input_measure_rest(input, limit, &rest->size);
+    return opened && (!wf_input_is_gzipped(input) || reach_checksum(input));
 }
 
 void wf_remainder_close(wf_remainder *rest)

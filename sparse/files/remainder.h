@@ -9,8 +9,9 @@ typedef struct {
     void *held;          /* all of it, or NULL if it stays in the file */
 } wf_remainder;
 
-/* With `hold` the file is read once and in order, as a pipe requires. Close after a failure too. */
-bool wf_remainder_open(wf_remainder *rest, wf_input *input, bool hold);
+/* Takes no more than the first `limit` bytes of the rest. With `hold` the file is read once and in
+ * order, as a pipe requires. Close after a failure too. */
+bool wf_remainder_open(wf_remainder *rest, wf_input *input, int64_t limit, bool hold);
 void wf_remainder_close(wf_remainder *rest);
 
 /* Both take a `part` that lies within the remainder, and is counted from its start. */

@@ -6,8 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/param.h>
 
-enum { BUFFER_SIZE = 1 << 18, LONGEST_QUOTE = 40 };
+enum { BUFFER_SIZE = WF_READ_BUFFER_SIZE };
+enum { MOST_FILLER = 1 << 24, BYTES_PER_RECORD = 1024 /* Matrix Market's longest line */ };
 
 /* ---- Characters. Those of <ctype.h> would depend on the locale. ---- */
 
@@ -48,6 +50,19 @@ static bool shorten_comment(wf_text *text)
     return wf_input_fail(text->input, "the line is longer than %d characters", BUFFER_SIZE / 2);
 }
 
+/* Gzip data and pipes can go on almost for ever at no cost to their maker. */
+static bool limit_filler(wf_text *text, int64_t bytes_read)
+{
+    const wf_input *input = text->input;
+    text->filler = MAX(text->filler - text->records * BYTES_PER_RECORD, 0) + bytes_read;
+    text->records = 0;
+    return text->filler <= MOST_FILLER || !input->stream || input->size > 0 ||
+           wf_input_fail(input,
+                         "comments and blanks go on for more than %d MiB, which only a plain file "
+                         "may have",
+                         MOST_FILLER >> 20);
+}
+
 /* A final CR does not count yet, since its LF may follow. */
 static char *end_of_whole_lines(const wf_text *text)
 {
@@ -64,12 +79,13 @@ static bool refill(wf_text *text)
     memmove(text->buffer, text->lines_end, kept);
     text->data_end = text->buffer + kept;
     text->lines_end = text->buffer;
+    text->refills++;
     while (text->lines_end == text->buffer) {
         if (text->data_end == text->buffer + BUFFER_SIZE && !shorten_comment(text))
             return false;
         const int64_t room = text->buffer + BUFFER_SIZE - text->data_end;
         const int64_t count = wf_input_read(text->input, text->data_end, room);
-        if (count < 0)
+        if (count < 0 || !limit_filler(text, count))
             return false;
         if (count > 0) {
             text->data_end += count;
@@ -105,7 +121,8 @@ bool wf_text_open(wf_text *text, wf_input *input)
         return false;
     if (!starts_file)
         return true;
-    if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF"))
+    if (starts_with(text, "\xFF\xFE") || starts_with(text, "\xFE\xFF") ||
+        (text->data_end - text->buffer > 3 && text->buffer[1] == 0 && text->buffer[3] == 0))
         return wf_input_fail(input, "the text is UTF-16; save it as ASCII or UTF-8");
     if (starts_with(text, byte_order_mark))
         move_past_blanks(text, text->buffer + strlen(byte_order_mark));
@@ -149,7 +166,55 @@ bool wf_text_next_record(wf_text *text)
         if (!wf_text_next_line(text))
             return false;
     } while (!text->at_end && wf_text_line_is_done(text));
+    text->records++;
     return true;
+}
+
+/* From a record, runs over at most `most` more, in blocks that the compiler vectorises, while each
+ * line plainly starts with one. Returns how many, and leaves the cursor somewhere in the last. */
+static int64_t run_over_records(wf_text *text, int64_t most)
+{
+    enum { BLOCK = 128 };
+    int64_t passed = 0;
+    char *block = text->cursor;
+    for (; text->lines_end - block > BLOCK; block += BLOCK) {
+        unsigned char lines = 0, doubts = 0;
+        for (int i = 0; i < BLOCK; i++) {
+            const signed char c = (signed char)block[i], next = (signed char)block[i + 1];
+            lines += c == '\n';
+            doubts |= ((c == '\n') & (next <= '%')) | ((c == '\r') & (next != '\n'));
+        }
+        if (doubts || lines > most - passed)
+            break;
+        passed += lines;
+    }
+    text->cursor = block;
+    text->input->line += passed;
+    text->records += passed;
+    return passed;
+}
+
+/* From a record, passes at least it and at most `most`, up to the first that needs a refill. */
+static bool skip_buffered_records(wf_text *text, int64_t most, int64_t *skipped)
+{
+    *skipped = 0;
+    for (const int64_t refills = text->refills; *skipped < most && text->refills == refills;) {
+        *skipped += 1 + run_over_records(text, most - *skipped - 1);
+        if (!wf_text_next_record(text))
+            return false;
+    }
+    return true;
+}
+
+bool wf_text_hand_over(wf_text *text, int64_t most, wf_text *batch, int64_t *records)
+{
+    batch->cursor = batch->buffer;
+    batch->lines_end = batch->data_end =
+        mempcpy(batch->buffer, text->cursor, (size_t)(text->lines_end - text->cursor));
+    batch->has_returns = text->has_returns;
+    batch->at_end = false;
+    batch->input->line = text->input->line;
+    return skip_buffered_records(text, most, records);
 }
 
 bool wf_text_skip_records(wf_text *text, int64_t most, int64_t *skipped)
@@ -157,12 +222,10 @@ bool wf_text_skip_records(wf_text *text, int64_t most, int64_t *skipped)
     *skipped = 0;
     if (!text->at_end && wf_text_line_is_done(text) && !wf_text_next_record(text))
         return false;
-    while (*skipped < most && !text->at_end) {
-        ++*skipped;
-        if (!wf_text_next_record(text))
-            return false;
-    }
-    return true;
+    bool read = true;
+    for (int64_t more = 0; read && *skipped < most && !text->at_end; *skipped += more)
+        read = skip_buffered_records(text, most - *skipped, &more);
+    return read;
 }
 
 bool wf_text_find_line_start(const wf_input *input, int64_t *position)
@@ -215,16 +278,21 @@ bool wf_word_is(wf_word word, const char *lower_case)
     return true;
 }
 
-/* Fails with a message that quotes the word at the cursor, its unprintable bytes as '?'. */
+wf_quote wf_word_quote(wf_word word)
+{
+    wf_quote quote = {0};
+    for (int i = 0; i < word.length && i + 1 < (int)sizeof quote.text; i++)
+        quote.text[i] = (char)(word.start[i] >= ' ' && word.start[i] <= '~' ? word.start[i] : '?');
+    return quote;
+}
+
+/* Fails with a message that quotes the word at the cursor. */
 static bool refuse_word(const wf_text *text, const char *what, const char *fault)
 {
     if (wf_text_line_is_done(text))
         return wf_input_fail(text->input, "the %s is missing", what);
-    const wf_word word = wf_text_peek_word(text);
-    char quote[LONGEST_QUOTE + 1] = {0};
-    for (int i = 0; i < word.length && i < LONGEST_QUOTE; i++)
-        quote[i] = (char)(word.start[i] >= ' ' && word.start[i] <= '~' ? word.start[i] : '?');
-    return wf_input_fail(text->input, "the %s %s: '%s'", what, fault, quote);
+    const wf_quote quote = wf_word_quote(wf_text_peek_word(text));
+    return wf_input_fail(text->input, "the %s %s: '%s'", what, fault, quote.text);
 }
 
 /* A comment does not end a number: "5%" and "1.#INF" must not pass for 5 and 1. */

@@ -16,9 +16,12 @@ typedef struct {
     char *data_end;   /* of the part of a line that follows them */
     bool has_returns; /* some of the whole lines have a CR */
     bool at_end;      /* no line is left */
+    int64_t refills;
+    int64_t records; /* reached since the last read */
+    int64_t filler;  /* bytes read that no record accounts for */
 } wf_text;
 
-/* A piece of the current line, to be printed with "%.*s". */
+/* A piece of the current line. */
 typedef struct {
     int length;
     const char *start;
@@ -37,6 +40,11 @@ bool wf_text_next_record(wf_text *text);
  * `*skipped`, and stops at the next. */
 bool wf_text_skip_records(wf_text *text, int64_t most, int64_t *skipped);
 
+/* From a record, passes the `*records` that are in the buffer, but at most `most`, and makes
+ * `batch` a copy that starts on the first. That is open on an empty part of the input, and is good
+ * even if reading on has failed. */
+bool wf_text_hand_over(wf_text *text, int64_t most, wf_text *batch, int64_t *records);
+
 /* Moves `*position` on to the start of a line, unless it is at one, or to the end of a file that
  * has a `size`. */
 bool wf_text_find_line_start(const wf_input *input, int64_t *position);
@@ -50,6 +58,12 @@ wf_word wf_text_take_word(wf_text *text);
 
 /* Whether `word` is `lower_case` in any letter case. */
 bool wf_word_is(wf_word word, const char *lower_case);
+
+/* The start of a word, fit for a message: its unprintable bytes are '?'. */
+typedef struct {
+    char text[41];
+} wf_quote;
+wf_quote wf_word_quote(wf_word word);
 
 /* These fail with a message in which `what` names the item, such as "row index". */
 bool wf_text_take_integer(wf_text *text, const char *what, int64_t *value);
