@@ -56,14 +56,15 @@ if(TARGET weft_fortran AND MPI_Fortran_HAVE_F90_MODULE)
   set_property(TEST test_fortran_ranks_on_2 APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 endif()
 
-foreach(subject market petsc writing)
+foreach(subject fuzz market petsc writing)
   launch_test(test_files_${subject} 3 mpi)
 endforeach()
 
 # Open MPI leaks in plug-ins that it unloads, which no suppression can name. Only team.c tells those
 # leaks from Weft's.
-set_property(TEST test_ranks_cli_on_3 test_files_market_on_3 test_files_petsc_on_3
-                  test_files_writing_on_3 APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+set_property(TEST test_ranks_cli_on_3 test_files_fuzz_on_3 test_files_market_on_3
+                  test_files_petsc_on_3 test_files_writing_on_3
+             APPEND PROPERTY ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 if(TARGET weft_petsc)
   add_subdirectory(../petsc petsc)
