@@ -10,6 +10,7 @@ function(weft_add_benchmark name)
   target_link_libraries(weft-bench-${name} PRIVATE weft_bench_common)
 endfunction()
 
+weft_add_benchmark(files main.c)
 weft_add_benchmark(overlap main.c)
 weft_add_benchmark(problem main.c irregular.c random.c)
 
