@@ -9,6 +9,7 @@
  * serve a thread. */
 #pragma once
 
+#include "manners.h"
 #include "options.h"
 
 enum { WF_MAX_LANES = 256 };
@@ -45,7 +46,8 @@ struct weft_context {
     struct wf_workspace *workspace; /* of the dense calls, while any operand holds it */
     int64_t large_allocations;
     _Atomic int references;
-    int depth, callers_traps;
+    int depth;
+    wf_traps callers_traps;
 
     /* A root keeps these for all. */
     _Atomic int64_t bytes, peak_bytes, allocations, copied_bytes;

@@ -20,18 +20,20 @@ void wf_signals_restore(const sigset_t *mask)
     pthread_sigmask(SIG_SETMASK, mask, NULL);
 }
 
-int wf_traps_suspend(void)
+wf_traps wf_traps_suspend(void)
 {
-    const int traps = fegetexcept();
-    if (traps > 0)
-        fedisableexcept(traps);
-    return traps;
+    const int enabled = fegetexcept();
+    if (enabled > 0)
+        fedisableexcept(enabled);
+    return (wf_traps){enabled > 0 ? enabled : 0, fetestexcept(FE_ALL_EXCEPT)};
 }
 
-void wf_traps_restore(int traps)
+/* A Fortran program lists the raised flags when it stops, and one with a trap would fire. */
+void wf_traps_restore(wf_traps traps)
 {
-    if (traps <= 0)
-        return;
-    (void)feclearexcept(traps); /* or one that is pending would fire */
-    feenableexcept(traps);
+    const int unwanted = fetestexcept(FE_ALL_EXCEPT) & (~traps.raised | traps.enabled);
+    if (unwanted)
+        (void)feclearexcept(unwanted);
+    if (traps.enabled)
+        feenableexcept(traps.enabled);
 }

@@ -245,6 +245,18 @@ static void floating_point_traps_stay_set_and_do_not_fire(void **state)
     expect_true(fegetexcept() == traps);
 }
 
+static void floating_point_flags_stay_as_they_were(void **state)
+{
+    (void)state;
+    const int flags = FE_INVALID | FE_DIVBYZERO | FE_OVERFLOW;
+    (void)feclearexcept(FE_ALL_EXCEPT);
+    (void)feraiseexcept(FE_OVERFLOW);
+    weft_context *context = make_context("workers=1");
+    make_solver(make_matrix(context, reference_scaled(easy_matrix(real), 0)), NULL);
+    work_in(context);
+    expect_true(fetestexcept(flags) == FE_OVERFLOW);
+}
+
 /* ---- Many objects ---- */
 
 enum { SOLVERS = 3, ROUNDS = 2 };
@@ -397,6 +409,7 @@ int main(void)
         TEST(a_chosen_device_stays_current),
         TEST(the_application_can_wait_for_a_signal),
         TEST(floating_point_traps_stay_set_and_do_not_fire),
+        TEST(floating_point_flags_stay_as_they_were),
         TEST(threads_have_their_own_contexts_and_solvers),
         TEST(objects_of_all_kinds_are_destroyed_in_any_order),
     };
