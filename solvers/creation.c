@@ -124,6 +124,13 @@ static wf_options read_options(weft_context *context, wf_options base, const cha
     return base;
 }
 
+/* `auto` is about half of the digits of the system's type. */
+static void settle_rtol(weft_solver *solver)
+{
+    if (solver->options.rtol < 0)
+        solver->options.rtol = wf_is_single(solver->a.type) ? 1e-4 : 1e-8;
+}
+
 static void fill_in(weft_solver *solver, const weft_operator *a, weft_matrix *pc_matrix,
                     const char *options)
 {
@@ -133,6 +140,7 @@ static void fill_in(weft_solver *solver, const weft_operator *a, weft_matrix *pc
         take_operator(solver, a, pc_matrix);
     if (wf_failed(context))
         return;
+    settle_rtol(solver);
     const wf_extent *rows = &solver->a.rows->count;
     solver->residual = wf_array_create(context, rows, wf_size_of(solver->a.type));
     solver->best = wf_array_create(context, rows, wf_size_of(solver->a.type));
@@ -236,6 +244,7 @@ weft_status weft_solver_set_options(weft_solver *solver, const char *options)
     if (solver->is_untouched)
         return wf_solver_finish(solver);
     solver->options = wanted;
+    settle_rtol(solver);
     if (!wf_options_share_set_up(&old, &wanted)) {
         solver->needs_set_up = true;
         wf_solver_set_up(solver);

@@ -18,7 +18,7 @@ typedef struct {
 } wf_device_list;
 
 /* A choice points into the table, at one of its words. A count of 0 stands for "auto", and one of
- * WF_ALL for "all". A negative `drop` or `fill` is "auto". */
+ * WF_ALL for "all". A negative `rtol`, `drop` or `fill` is "auto". */
 typedef struct {
     const char *ksp, *pc, *smoother;
     double rtol, atol;

@@ -222,8 +222,9 @@ static void a_failure_says_why_and_what_to_try(void **state)
         const char *a =
             scratch_file("a.mtx", text("%sarray real general\n2 2\n%s", BANNER, runs[i].entries));
         const char *pc = runs[i].option[2] == 'k' ? "--pc=none" : "--pc=auto";
-        expect_mention(run_weft(NOT_CONVERGED, "solve", a, "--rhs", b, pc, runs[i].option).err,
-                       runs[i].mention);
+        expect_mention(
+            run_weft(NOT_CONVERGED, "solve", a, "--rhs", b, "--rtol=1e-8", pc, runs[i].option).err,
+            runs[i].mention);
     }
 }
 

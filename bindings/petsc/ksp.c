@@ -94,6 +94,11 @@ static PetscErrorCode build_solution(KSP ksp, Vec given, Vec *built)
     return now->iterate ? copy_from_weft(now->context, now->iterate, x) : VecCopy(ksp->vec_sol, x);
 }
 
+static bool is_number(const char *value)
+{
+    return value && strcasecmp(value, "auto") != 0;
+}
+
 /* The tolerances are the KSP's, so Weft's names for them set those. */
 static PetscErrorCode take_tolerances(KSP ksp, const option_values *options)
 {
@@ -101,11 +106,11 @@ static PetscErrorCode take_tolerances(KSP ksp, const option_values *options)
                *max_it = options_value(options, "max-it");
     PetscReal relative = ksp->rtol, absolute = ksp->abstol;
     PetscInt most = ksp->max_it;
-    if (rtol)
+    if (is_number(rtol))
         PetscCall(PetscOptionsStringToReal(rtol, &relative));
     if (atol)
         PetscCall(PetscOptionsStringToReal(atol, &absolute));
-    if (max_it && strcasecmp(max_it, "auto") != 0)
+    if (is_number(max_it))
         PetscCall(PetscOptionsStringToInt(max_it, &most));
     return rtol || atol || max_it ? KSPSetTolerances(ksp, relative, absolute, ksp->divtol, most)
                                   : PETSC_SUCCESS;

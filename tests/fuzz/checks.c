@@ -121,7 +121,7 @@ bool fuzz_options(const uint8_t *bytes, size_t size)
     require(accepted ? !failure.status : failure.status == WEFT_BAD_ARGUMENT && *failure.message,
             "options are accepted, or refused with a message", text);
     if (accepted) {
-        require(isfinite(options.rtol) && options.rtol >= 0 && options.memory >= 0 &&
+        require(isfinite(options.rtol) && options.atol >= 0 && options.memory >= 0 &&
                     options.workers <= WF_MAX_LANES && options.history <= WF_MOST_HISTORY &&
                     options.devices.count <= WF_MAX_GPUS &&
                     strnlen(options.trace, WF_PATH_SIZE) < WF_PATH_SIZE,
