@@ -217,6 +217,20 @@ static weft_reason try_recipe(wf_solve *s, int index, int64_t allowed)
     return follow_prepared(s, limit);
 }
 
+/* Threshold factors may take seconds to make, and cannot help with a tolerance that is finer than
+ * the precision. */
+static bool is_worth_making(wf_solve *s, wf_recipe recipe)
+{
+    weft_solver *solver = s->solver;
+    if (solver->ladder.rungs[recipe.rung].fill == 0 || recipe.rung == solver->pc_rung)
+        return true;
+    if (!s->is_down_to_rounding && wf_is_down_to_rounding(s)) {
+        s->is_down_to_rounding = true;
+        wf_account_add(&solver->account, "the residual is down to rounding");
+    }
+    return !s->is_down_to_rounding;
+}
+
 /* Each recipe starts from the best x so far. */
 static weft_reason try_recipes(wf_solve *s)
 {
@@ -232,7 +246,7 @@ static weft_reason try_recipes(wf_solve *s)
         const wf_recipe recipe = solver->recipes[index];
         const int64_t before = s->result->iterations;
         return_to_best(s);
-        if (!wf_solver_prepare(solver, index))
+        if (!is_worth_making(s, recipe) || !wf_solver_prepare(solver, index))
             continue;
         reason = try_recipe(s, index, allowance(solver, recipe, left));
         if (is_success(reason))
@@ -316,10 +330,11 @@ void wf_drive(weft_solver *solver, const wf_array *b, wf_array *x, weft_result *
         describe_recipe(solver, result);
     result->setup_seconds = solver->setup_seconds;
     solver->account.text[solver->account.lasting] = 0;
+    const int first_rung = solver->pc_rung;
     const double began = wf_seconds();
     solve_system(
         &(wf_solve){.solver = solver, .b = b, .x = x, .best_norm = INFINITY, .result = result});
     if (wf_wait(solver->a.context))
-        wf_solver_note_solve(solver, result);
+        wf_solver_note_solve(solver, first_rung, result);
     result->solve_seconds = wf_seconds() - began;
 }

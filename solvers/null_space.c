@@ -121,7 +121,7 @@ void wf_make_consistent(wf_solve *s)
     wf_null_space *space = &solver->null_space;
     if (space->count == 0)
         return;
-    if (space->version != solver->version.all) {
+    if (!a->matrix || space->version != solver->version.all) { /* an operator changes unseen */
         space->is_left = is_also_left(solver);
         space->version = wf_agree(a->context) ? solver->version.all : -1;
     }

@@ -32,3 +32,19 @@ double wf_find_residual(const wf_solve *s, const wf_array *x, wf_array *residual
     }
     return found.other_is_finite && isfinite(found.norm) ? found.norm : INFINITY;
 }
+
+/* A (c x) and c (A x) differ by what rounding x and its product does to a residual. */
+bool wf_is_down_to_rounding(const wf_solve *s)
+{
+    const double c = 0.7, margin = 2;
+    const weft_solver *solver = s->solver;
+    const wf_problem *a = &solver->a;
+    wf_array *scaled = solver->best, *noise = solver->residual;
+    wf_problem_combine(a, (wf_number){c, 0}, s->x, 0, scaled);
+    wf_problem_multiply(a, a->context->now, (wf_product){.alpha = {1, 0}, .x = scaled, .y = noise});
+    wf_problem_multiply(a, a->context->now,
+                        (wf_product){.alpha = {-c, 0}, .x = s->x, .beta = {1, 0}, .y = noise});
+    const double rounding = wf_solver_norm(solver, noise) / c;
+    wf_problem_copy(a, s->x, solver->best);
+    return wf_find_residual(s, s->x, solver->residual) <= margin * rounding;
+}

@@ -1,6 +1,8 @@
 /* How a solver follows new values: its product always does, and its preconditioner on request. */
 #include "solver.h"
 
+#include <string.h>
+
 static int64_t version_of(weft_matrix *matrix)
 {
     if (!matrix)
@@ -29,6 +31,7 @@ static wf_versions find_versions(const weft_solver *solver)
 void wf_solver_decide(weft_solver *solver)
 {
     solver->version = find_versions(solver);
+    solver->ladder_version = solver->version.of_pc;
     wf_problem_gauge(&solver->a, solver->residual, solver->best, solver->measure);
     wf_choose_recipes(solver);
 }
@@ -37,6 +40,10 @@ void wf_solver_start(weft_solver *solver)
 {
     wf_solver_decide(solver);
     wf_solver_prepare_first(solver);
+    if (solver->ladder.count > 1 && solver->pc) { /* for one who only preconditions */
+        wf_account_add(&solver->account, "%s comes first", solver->pc->name);
+        solver->account.lasting = strlen(solver->account.text);
+    }
     wf_wait(solver->a.context);
 }
 
@@ -122,6 +129,14 @@ static bool has_aged(const weft_solver *solver, wf_versions version)
            (double)record->last_iterations > growth * (double)record->first_iterations;
 }
 
+/* `auto` chooses again if the values that it saw were never used, as placeholders are not, or if
+ * its choice has failed since. */
+static bool outgrows_ladder(const weft_solver *solver, wf_versions version)
+{
+    return solver->ladder.count > 1 && version.of_pc != solver->version.of_pc &&
+           (solver->doubts_ladder || !solver->was_used);
+}
+
 /* A caller's own method preconditions many times in one solve, so only new values count for it. */
 static weft_reuse choose_reuse(const weft_solver *solver, wf_versions version, wf_purpose purpose)
 {
@@ -146,15 +161,20 @@ void wf_solver_update(weft_solver *solver, wf_purpose purpose)
     if (solver->needs_set_up)
         wf_solver_set_up(solver);
     const wf_versions version = find_versions(solver);
-    const weft_reuse reuse = choose_reuse(solver, version, purpose);
+    weft_reuse reuse = choose_reuse(solver, version, purpose);
+    if (reuse == WEFT_REFRESHED && outgrows_ladder(solver, version))
+        reuse = WEFT_REBUILT;
+    solver->was_used = true;
     if (reuse != WEFT_KEPT || version.all != solver->version.all)
         follow(solver, version, reuse);
-    else if (!solver->attempt)
+    else /* a solve that failed has left its last recipe */
         wf_solver_prepare_first(solver);
 }
 
-void wf_solver_note_solve(weft_solver *solver, weft_result *result)
+void wf_solver_note_solve(weft_solver *solver, int first_rung, weft_result *result)
 {
+    solver->doubts_ladder |=
+        solver->pc_rung != first_rung && solver->ladder_version != solver->version.of_pc;
     wf_pc_record *record = &solver->pc_record;
     result->reuse = record->news;
     record->news = WEFT_KEPT;

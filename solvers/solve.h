@@ -11,6 +11,7 @@ typedef struct wf_solve {
     double norm;          /* of the solver's `residual`, b - A x; infinite unless both are finite */
     double best_norm;     /* of the residual of the solver's `best` */
     bool is_last_nearest; /* to the solution, though its residual may not be the best */
+    bool is_down_to_rounding;
     weft_verdict verdict; /* on the latest iterate */
     bool is_judged;       /* by the caller's test, which ended the run */
     bool is_interrupted;  /* by the caller's pulse, */
@@ -23,6 +24,9 @@ void wf_drive(weft_solver *solver, const wf_array *b, wf_array *x, weft_result *
 
 /* residual = b - A x. Returns its norm, or infinity unless it and x are finite. */
 double wf_find_residual(const wf_solve *s, const wf_array *x, wf_array *residual);
+
+/* Whether rounding alone explains the residual of x, which must be the solver's `best`. */
+bool wf_is_down_to_rounding(const wf_solve *s);
 
 /* Whether the verdict ends a solve that has made so many iterations. */
 static inline bool wf_verdict_is_final(const wf_solve *s, int64_t iterations)

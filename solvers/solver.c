@@ -65,6 +65,7 @@ static void pass_over(weft_solver *solver, int rung, weft_status why)
     wf_account *account = &solver->account;
     wf_solver_drop_preconditioner(solver);
     solver->lacks_rung[rung] = true;
+    solver->doubts_ladder |= why != WEFT_OUT_OF_MEMORY;
     for (int k = rung + 1; k < solver->ladder.count && why != WEFT_OUT_OF_MEMORY; k++)
         solver->lacks_rung[k] |=
             wf_rung_shares_failure(&solver->ladder.rungs[rung], &solver->ladder.rungs[k]);
@@ -118,7 +119,7 @@ void wf_solver_forget(weft_solver *solver)
     wf_solver_drop_preconditioner(solver);
     wf_leave(solver->a.context);
     solver->first_recipe = 0;
-    solver->avoids_float = false;
+    solver->avoids_float = solver->doubts_ladder = false;
     memset(solver->lacks_rung, 0, sizeof solver->lacks_rung);
     solver->version.all = -1;
 }

@@ -30,6 +30,7 @@ struct weft_solver {
     wf_pc_origin origin;
     wf_options options;
     wf_versions version; /* that it is set up for */
+    bool was_used;       /* to solve, precondition or refresh */
     bool needs_set_up;   /* as new options failed to give it one */
 
     bool is_busy;                 /* in a public call, */
@@ -43,6 +44,8 @@ struct weft_solver {
 
     wf_ladder ladder;
     bool lacks_rung[WF_MOST_RUNGS]; /* as it could not be made */
+    int64_t ladder_version;         /* of the values that it was chosen for */
+    bool doubts_ladder;             /* so that new values get one of their own */
     wf_account account;
     wf_recipe recipes[WF_MOST_RECIPES];
     int recipe_count;
@@ -153,5 +156,5 @@ void wf_solver_update(weft_solver *solver, wf_purpose purpose);
 bool wf_solver_is_stale(const weft_solver *solver);
 void wf_solver_refresh_preconditioner(weft_solver *solver);
 
-/* Follows each solve, and sets its `reuse`. */
-void wf_solver_note_solve(weft_solver *solver, weft_result *result);
+/* Follows each solve, which began on `first_rung`, and sets its `reuse`. */
+void wf_solver_note_solve(weft_solver *solver, int first_rung, weft_result *result);

@@ -90,6 +90,76 @@ static void an_explicit_choice_stays(void **state)
     expect_true(ksp.result.converged && !strstr(ksp.choices, "bicgstab"));
 }
 
+static told solve_anew(weft_context *context, weft_matrix *matrix, weft_solver *solver,
+                       const reference *a)
+{
+    expect_ok(weft_matrix_set_values(matrix, make_arrays(a, (array_form){0}).value, WEFT_HOST));
+    return solve_with(context, solver, a);
+}
+
+static reference *line(number below, number diagonal, number above)
+{
+    return tridiagonal_matrix(real, 200, below, diagonal, above);
+}
+
+static void placeholders_do_not_fix_the_choice(void **state)
+{
+    const reference *a = line(-1, 2, -1);
+    const told fresh = solve_with(*state, make_solver(make_matrix(*state, a), ""), a);
+    for (int has_ones = 0; has_ones < 2; has_ones++) {
+        weft_matrix *matrix = make_matrix(*state, reference_scaled(line(1, 1, 1), has_ones));
+        weft_solver *solver = make_solver(matrix, "");
+        expect_mention(solve_anew(*state, matrix, solver, a).result.pc, fresh.result.pc);
+        expect_true(solve_anew(*state, matrix, solver, a).result.reuse == WEFT_REFRESHED);
+    }
+}
+
+static void one_bad_step_does_not_spoil_the_rest(void **state)
+{
+    const reference *a = line(-1.5, 2, -0.5);
+    weft_matrix *matrix = make_matrix(*state, a);
+    weft_solver *solver = make_solver(matrix, "max-it=300");
+    const told first = solve_with(*state, solver, a);
+    expect_true(!solve_anew(*state, matrix, solver, reference_scaled(a, 0)).result.converged);
+    const told later = solve_anew(*state, matrix, solver, a);
+    expect_true(later.result.converged && strcmp(later.result.pc, first.result.pc) == 0);
+    expect_true(solve_anew(*state, matrix, solver, a).result.reuse == WEFT_REFRESHED);
+}
+
+static void one_hard_step_does_not_slow_the_rest(void **state)
+{
+    const reference *hard = hard_matrix();
+    reference *easy = reference_scaled(hard, 1);
+    for (triplet *entry = easy->entries; entry < easy->entries + easy->count; entry++)
+        entry->value = entry->row == entry->column ? 100 : entry->value;
+    weft_matrix *matrix = make_matrix(*state, easy);
+    weft_solver *solver = make_solver(matrix, "");
+    solve_with(*state, solver, easy);
+    expect_mention(solve_anew(*state, matrix, solver, hard).result.pc, "ilut");
+    const told later = solve_anew(*state, matrix, solver, easy);
+    expect_true(later.result.converged && !strstr(later.choices, "ilut"));
+}
+
+static const number *preconditioned(weft_context *context, weft_solver *solver, int64_t rows)
+{
+    weft_vector *z = make_vector(context, real, rows, NULL);
+    expect_ok(weft_solver_precondition(
+        solver, make_vector(context, real, rows, constant_numbers(rows, 1)), z));
+    return read_vector(z, real, rows);
+}
+
+static void too_fine_a_tolerance_builds_nothing_dear(void **state)
+{
+    const reference *a = transport_matrix(real, 12, 0);
+    weft_solver *solver = make_solver(make_matrix(*state, a), "rtol=1e-18");
+    const number *before = preconditioned(*state, solver, a->rows);
+    const told outcome = solve_with(*state, solver, a);
+    expect_true(outcome.result.reason == WEFT_STAGNATED && outcome.result.residual < 1e-14);
+    expect_mention(outcome.choices, "down to rounding");
+    expect_true(!strstr(outcome.choices, "ilut"));
+    expect_same(a->rows, preconditioned(*state, solver, a->rows), before);
+}
+
 static void what_does_not_fit_the_cap_is_passed_over(void **state)
 {
     const reference *a = large_diffusion(*state);
@@ -109,6 +179,10 @@ int main(void)
         TEST(a_large_elliptic_system_gets_multigrid),
         TEST(a_stall_leads_to_a_stronger_choice_that_is_remembered),
         TEST(an_explicit_choice_stays),
+        TEST(placeholders_do_not_fix_the_choice),
+        TEST(one_bad_step_does_not_spoil_the_rest),
+        TEST(one_hard_step_does_not_slow_the_rest),
+        TEST(too_fine_a_tolerance_builds_nothing_dear),
         TEST(what_does_not_fit_the_cap_is_passed_over),
     };
     limit_cpu_workers(1, 2);
