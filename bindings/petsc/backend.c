@@ -1,10 +1,12 @@
 #include "backend.h"
 
 #include "context.h"
-#include "device.h"
 #include "rows.h"
+#include "spaces.h"
 
 #include <petsc/private/pcimpl.h>
+
+#include <strings.h>
 
 /* ---- Dropping it, and its options ---- */
 
@@ -68,11 +70,23 @@ static const char *options_for_role(const backend *self)
     }
 }
 
-static PetscErrorCode create_solver(backend *self, linear_system *s, Mat a)
+/* As PCGAMG, Weft reads this only when it sets up. It rules out a new numbering of the rows. */
+static PetscErrorCode describe_unknowns(const backend *self, const linear_system *s, Mat p)
+{
+    const char *partition = options_value(&self->options, "partition");
+    weft_matrix *source = s->p.matrix ? s->p.matrix : s->a.matrix;
+    if (!source || (partition && strcasecmp(partition, "graph") == 0))
+        return PETSC_SUCCESS;
+    return give_near_null_space(self->context, p, source);
+}
+
+static PetscErrorCode create_solver(backend *self, linear_system *s, Mat a, Mat p)
 {
     const bool uses_petsc_pc = self->role == ITERATES_WITH_PC || self->role == ITERATES_ALONE;
     PetscCheck(!uses_petsc_pc || !options_value(&self->options, "pc"), COMM(a),
                PETSC_ERR_ARG_INCOMP, "-weft_pc needs the PC type weft, and the PC has another");
+    if (!uses_petsc_pc)
+        PetscCall(describe_unknowns(self, s, p));
     weft_operator given = {.matrix = s->a.matrix};
     if (!given.matrix) {
         PetscInt size;
@@ -96,29 +110,6 @@ static PetscErrorCode create_solver(backend *self, linear_system *s, Mat a)
     return PETSC_SUCCESS;
 }
 
-static PetscErrorCode set_null_space(weft_context *context, weft_solver *solver, Mat a,
-                                     MatNullSpace space)
-{
-    PetscBool has_constant = PETSC_FALSE;
-    PetscInt count = 0, size;
-    const Vec *basis;
-    weft_vector **vectors;
-    if (space)
-        PetscCall(MatNullSpaceGetVecs(space, &has_constant, &count, &basis));
-    PetscCall(MatGetLocalSize(a, &size, NULL));
-    PetscCall(PetscCalloc1(count, &vectors));
-    for (PetscInt k = 0; k < count; k++) {
-        CALL_WEFT(COMM(a), weft_vector_create(context, SCALAR_TYPE, size, &vectors[k]));
-        PetscCall(copy_to_weft(context, basis[k], vectors[k]));
-    }
-    const weft_status status =
-        weft_solver_set_null_space(solver, has_constant, (int)count, vectors);
-    for (PetscInt k = 0; k < count; k++)
-        weft_vector_destroy(vectors[k]);
-    PetscCall(PetscFree(vectors));
-    return check_status(COMM(a), status);
-}
-
 static PetscErrorCode follow_null_space(linear_system *s, Mat a)
 {
     MatNullSpace space;
@@ -127,7 +118,7 @@ static PetscErrorCode follow_null_space(linear_system *s, Mat a)
     if (space)
         PetscCall(PetscObjectGetId((PetscObject)space, &id));
     if (id != s->null_space)
-        PetscCall(set_null_space(s->callbacks.context, s->solver, a, space));
+        PetscCall(give_null_space(s->callbacks.context, a, space, s->solver));
     s->null_space = id;
     return PETSC_SUCCESS;
 }
@@ -204,10 +195,11 @@ PetscErrorCode backend_fail(backend *self, PC pc)
 PetscErrorCode backend_update(backend *self, PC pc, bool transposes, linear_system **ready)
 {
     linear_system *s = &self->systems[transposes];
-    Mat a;
+    Mat a, p;
     change found;
     *ready = NULL;
     self->failure[0] = '\0';
+    self->last_transposed = transposes;
     if (!self->context)
         PetscCall(context_create(COMM(pc), &self->options, &self->context));
     s->callbacks.context = self->context;
@@ -217,9 +209,9 @@ PetscErrorCode backend_update(backend *self, PC pc, bool transposes, linear_syst
     PetscCall(follow_matrices(self, s, pc, &found));
     if (found == REFUSED)
         return backend_fail(self, pc);
-    PetscCall(PCGetOperators(pc, &a, NULL));
+    PetscCall(PCGetOperators(pc, &a, &p));
     if (!s->solver) {
-        PetscCall(create_solver(self, s, a));
+        PetscCall(create_solver(self, s, a, p));
         found = NEW_PATTERN;
     }
     self->refreshes += found == NEW_VALUES;
@@ -243,10 +235,20 @@ static PetscErrorCode view_use(const backend *self, PetscViewer viewer)
                                   self->set_ups, self->refreshes);
 }
 
+static PetscErrorCode view_choices(const backend *self, PetscViewer viewer)
+{
+    const char *choices = "";
+    weft_solver *solver = self->systems[self->last_transposed].solver;
+    if (solver)
+        CALL_WEFT(PETSC_COMM_SELF, weft_solver_get_choices(solver, &choices));
+    return *choices ? PetscViewerASCIIPrintf(viewer, "  choices: %s\n", choices) : PETSC_SUCCESS;
+}
+
 static PetscErrorCode view_result(const weft_result *result, PetscViewer viewer)
 {
-    PetscCall(PetscViewerASCIIPrintf(viewer, "  last solve: ksp=%s pc=%s%s, %s\n", result->ksp,
-                                     result->pc, result->float_iterations ? " precision=mixed" : "",
+    PetscCall(PetscViewerASCIIPrintf(viewer, "  last solve: ksp=%s pc=%s block-size=%d%s, %s\n",
+                                     result->ksp, result->pc, result->block_size,
+                                     result->float_iterations ? " precision=mixed" : "",
                                      weft_reason_name(result->reason)));
     if (!result->converged)
         PetscCall(PetscViewerASCIIPrintf(viewer, "  %s\n", weft_reason_advice(result->reason)));
@@ -265,6 +267,7 @@ PetscErrorCode backend_view(const backend *self, PetscViewer viewer)
                                      *words ? words : " none"));
     if (self->context)
         PetscCall(view_use(self, viewer));
+    PetscCall(view_choices(self, viewer));
     if (*self->failure)
         PetscCall(PetscViewerASCIIPrintf(viewer, "  failed: %s\n", self->failure));
     else if (self->result.ksp)

@@ -28,6 +28,7 @@ typedef struct {
     option_values options;
     weft_context *context;
     linear_system systems[2]; /* of the matrices, and of their transposes */
+    bool last_transposed;     /* which of them was used last */
 
     char failure[512]; /* why the latest values or solve were refused; else empty */
     PetscInt set_ups, refreshes;

@@ -26,14 +26,19 @@ static PetscInt least_iterations(KSP ksp)
 #endif
 }
 
+/* Otherwise Weft does, which may recover from it. A monitor must not change that. */
+static bool judges_divergence(KSP ksp)
+{
+    return !default_test_of(ksp) || ksp->divtol < default_divtol;
+}
+
 static bool needs_each_iterate(KSP ksp)
 {
     for (PetscInt i = 0; i < ksp->numbermonitors; i++)
         if ((void (*)(void))ksp->monitor[i] != (void (*)(void))KSPMonitorResidual)
             return true;
-    return !default_test_of(ksp) || ksp->normtype == KSP_NORM_NONE || ksp->err_hist ||
-           ksp->divtol < default_divtol || ksp->chknorm >= 0 || ksp->max_it == 0 ||
-           least_iterations(ksp) > 0;
+    return judges_divergence(ksp) || ksp->normtype == KSP_NORM_NONE || ksp->err_hist ||
+           ksp->chknorm >= 0 || ksp->max_it == 0 || least_iterations(ksp) > 0;
 }
 
 static KSPConvergedReason reason_at_limit(KSP ksp)
@@ -66,6 +71,8 @@ static PetscErrorCode judge(KSP ksp, const weft_progress *progress)
     ksp->reason = KSP_CONVERGED_ITERATING;
     PetscCall(report(ksp, progress));
     PetscCall(ksp->converged(ksp, ksp->its, ksp->rnorm, &ksp->reason, ksp->cnvP));
+    if (ksp->reason == KSP_DIVERGED_DTOL && !judges_divergence(ksp))
+        ksp->reason = KSP_CONVERGED_ITERATING;
     if (!ksp->reason && ksp->its >= ksp->max_it)
         ksp->reason = reason_at_limit(ksp);
     return PETSC_SUCCESS;

@@ -32,12 +32,14 @@ static void release(void *object)
     OK(PetscObjectDereference(object));
 }
 
-static void add_block(Mat a, PetscInt size, PetscInt row, PetscInt column, PetscReal weight)
+static void add_block(Mat a, const model *m, PetscInt row, PetscInt column, PetscReal weight)
 {
+    const PetscInt size = m->block_size;
     for (PetscInt i = 0; i < size; i++)
         for (PetscInt j = 0; j < size; j++)
-            OK(MatSetValue(a, row * size + i, column * size + j,
-                           weight * (i == j ? 1 : 0.1 / (1 + i + 3 * j)), ADD_VALUES));
+            if (i == j || !m->has_diagonal_blocks)
+                OK(MatSetValue(a, row * size + i, column * size + j,
+                               weight * (i == j ? 1 : 0.1 / (1 + i + 3 * j)), ADD_VALUES));
 }
 
 static void add_node(Mat a, const model *m, PetscInt node)
@@ -45,13 +47,13 @@ static void add_node(Mat a, const model *m, PetscInt node)
     const PetscInt x = node % SIDE, y = node / SIDE;
     const PetscInt neighbour[] = {x > 0 ? node - 1 : -1, x + 1 < SIDE ? node + 1 : -1,
                                   y > 0 ? node - SIDE : -1, y + 1 < SIDE ? node + SIDE : -1};
-    add_block(a, m->block_size, node, node, m->shift);
+    add_block(a, m, node, node, m->shift);
     for (int k = 0; k < COUNT(neighbour); k++) {
         const PetscReal weight = 1 + (k % 2 ? 0 : m->wind);
         if (neighbour[k] >= 0)
-            add_block(a, m->block_size, node, neighbour[k], -weight);
+            add_block(a, m, node, neighbour[k], -weight);
         if (neighbour[k] >= 0 || !m->is_singular)
-            add_block(a, m->block_size, node, node, weight);
+            add_block(a, m, node, node, weight);
     }
 }
 

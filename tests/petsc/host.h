@@ -22,6 +22,7 @@ typedef struct {
     PetscReal wind;      /* makes it unsymmetric */
     PetscReal shift;     /* is added to the diagonal */
     bool is_singular;    /* its rows sum to zero */
+    bool has_diagonal_blocks;
     bool has_empty_rank; /* the first of several */
 } model;
 

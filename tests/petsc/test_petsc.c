@@ -124,6 +124,7 @@ static void an_operator_may_be_all_there_is(void)
     KSP ksp = make_ksp(shell, shell, WEFT);
     expect_solves(ksp);
     expect_mention(view_of(ksp), "ksp=cg");
+    expect_mention(view_of(ksp), "choices: the system is Hermitian; cg");
     OK(MatShift(shell, 3));
     expect_solves(ksp);
     expect_error(KSPSetUp(make_ksp(shell, shell, ONLY_PC)), "stores its entries");
@@ -214,6 +215,39 @@ static void an_unsymmetric_matrix_may_be_singular(void)
     OK(MatSetNullSpace(a, space));
     OK(MatNullSpaceDestroy(&space));
     expect_solves(make_ksp(a, a, WEFT "-ksp_rtol 1e-9"));
+}
+
+/* D A D nearly annihilates the diagonal of the inverse of D, and not the constant. */
+static void multigrid_gets_the_near_null_space(void)
+{
+    for (int i = 0; i < COUNT(both_types); i++) {
+        Mat a = make_matrix((model){.is_singular = true, .shift = 1e-4});
+        Vec scale = make_zeros(a);
+        MatNullSpace space;
+        OK(VecSetRandom(scale, NULL));
+        OK(VecShift(scale, 0.1));
+        OK(MatDiagonalScale(a, scale, scale));
+        const char *options = text("%s -weft_pc amg -ksp_rtol 1e-10", both_types[i]);
+        const PetscInt without = expect_solves(make_ksp(a, a, options));
+
+        OK(VecReciprocal(scale));
+        OK(VecNormalize(scale, NULL));
+        OK(MatNullSpaceCreate(PETSC_COMM_WORLD, PETSC_FALSE, 1, &scale, &space));
+        OK(MatSetNearNullSpace(a, space));
+        OK(MatNullSpaceDestroy(&space));
+        const PetscInt with = expect_solves(make_ksp(i ? a : make_shell(a), a, options));
+        expect(3 * with < 2 * without, "%d iterations became %d", (int)without, (int)with);
+    }
+}
+
+/* Its blocks are diagonal, so Weft would not find them. */
+static void multigrid_gets_the_block_size(void)
+{
+    Mat a = make_matrix((model){.block_size = 2, .has_diagonal_blocks = true});
+    KSP ksp = make_ksp(a, a, WEFT "-weft_pc amg");
+    expect_solves(ksp);
+    expect_mention(view_of(ksp), "pc=amg block-size=2");
+    expect_solves(make_ksp(a, a, WEFT "-weft_partition graph"));
 }
 
 /* ---- Stopping ---- */
@@ -368,6 +402,19 @@ static void a_monitor_can_build_each_iterate(void)
     }
 }
 
+/* The guess is far worse than none, which PETSc's default test takes for divergence. */
+static void a_monitor_leaves_the_verdict_as_it_is(void)
+{
+    const char *const monitors[] = {"", "-ksp_monitor_true_residual :/dev/null"};
+    Mat a = make_matrix((model){0});
+    Vec b = make_rhs(a), x = make_zeros(a);
+    for (int i = 0; i < COUNT(monitors); i++) {
+        OK(VecSet(x, 1e8));
+        expect_reason(make_ksp(a, a, text(WEFT "-ksp_initial_guess_nonzero %s", monitors[i])), b, x,
+                      KSP_CONVERGED_RTOL);
+    }
+}
+
 static PetscErrorCode stop_at_third(KSP ksp, PetscInt iteration, PetscReal norm,
                                     KSPConvergedReason *reason, void *verdict)
 {
@@ -391,6 +438,14 @@ static void a_test_of_the_users_decides(void)
 }
 
 /* ---- Options and preconditioners ---- */
+
+static void the_pc_alone_tells_its_choice(void)
+{
+    Mat a = make_matrix((model){.shift = 10});
+    KSP ksp = make_ksp(a, a, "-ksp_type cg -ksp_norm_type unpreconditioned -pc_type weft");
+    expect_solves(ksp);
+    expect_mention(view_of(ksp), "jacobi comes first");
+}
 
 static void options_reach_weft(void)
 {
@@ -531,13 +586,17 @@ int main(int argc, char **argv)
     RUN(transposes_are_solved);
     RUN(null_spaces_are_removed);
     RUN(an_unsymmetric_matrix_may_be_singular);
+    RUN(multigrid_gets_the_near_null_space);
+    RUN(multigrid_gets_the_block_size);
     RUN(tolerances_are_the_ksps);
     RUN(reasons_are_petscs);
     RUN(a_guess_counts_only_on_request);
     RUN(numbers_that_are_not_finite_give_a_reason);
     RUN(the_history_has_every_iteration);
     RUN(a_monitor_can_build_each_iterate);
+    RUN(a_monitor_leaves_the_verdict_as_it_is);
     RUN(a_test_of_the_users_decides);
+    RUN(the_pc_alone_tells_its_choice);
     RUN(options_reach_weft);
     RUN(weft_replaces_only_the_default_pc);
     RUN(the_pc_is_exactly_wefts);
