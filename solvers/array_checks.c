@@ -56,6 +56,13 @@ weft_status weft_matrix_check_array(weft_matrix *matrix, weft_type type, int64_t
     return wf_finish_together(context);
 }
 
+weft_status weft_matrix_check_rows(weft_matrix *matrix, const char *name, int64_t length)
+{
+    if (!matrix)
+        return wf_refuse("matrix is NULL");
+    return weft_context_check_array(matrix->context, name, length, matrix->rows.local);
+}
+
 weft_status weft_solver_check_arrays(weft_solver *solver, weft_type type, int64_t length,
                                      bool shapes_agree)
 {

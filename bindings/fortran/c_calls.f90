@@ -293,6 +293,30 @@ module weft_wrapped_calls
       integer(c_int64_t), value :: length
     end function
 
+    integer(c_int) function c_matrix_check_rows(matrix, name, length) &
+        bind(C, name="weft_matrix_check_rows")
+      import
+      type(weft_matrix), value :: matrix
+      character(kind=c_char), intent(in) :: name(*)
+      integer(c_int64_t), value :: length
+    end function
+
+    integer(c_int) function c_matrix_set_near_null_space(matrix, block_size, count, vectors) &
+        bind(C, name="weft_matrix_set_near_null_space")
+      import
+      type(weft_matrix), value :: matrix
+      integer(c_int), value :: block_size, count
+      type(weft_vector), intent(in) :: vectors(*)
+    end function
+
+    integer(c_int) function c_matrix_set_coordinates(matrix, dimensions, position, memory) &
+        bind(C, name="weft_matrix_set_coordinates")
+      import
+      type(weft_matrix), value :: matrix
+      integer(c_int), value :: dimensions, memory
+      type(c_ptr), value :: position
+    end function
+
     integer(c_int) function c_matrix_get_info(matrix, info) bind(C, name="weft_matrix_get_info")
       import
       type(weft_matrix), value :: matrix

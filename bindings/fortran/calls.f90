@@ -11,10 +11,11 @@ module weft_calls
   public :: weft_context_create, weft_context_create_mpi, weft_context_destroy
   public :: weft_vector_create, weft_vector_combine_complex, weft_vector_write, weft_vector_destroy
   public :: weft_matrix_create_bsr, weft_matrix_get_info, weft_matrix_get_storage
-  public :: weft_solver_get_choices
+  public :: weft_matrix_set_near_null_space, weft_matrix_set_coordinates
   public :: weft_matrix_multiply_complex, weft_matrix_write, weft_matrix_destroy
   public :: weft_source_open, weft_source_close
   public :: weft_solver_create, weft_solver_create_operator, weft_callback_operator
+  public :: weft_solver_get_choices
   public :: weft_solver_set_options, weft_solver_set_preconditioner, weft_solver_set_null_space
   public :: weft_solver_set_monitor, weft_solver_set_convergence_test, weft_solver_destroy
 
@@ -34,6 +35,10 @@ module weft_calls
 
   interface weft_matrix_create_bsr
     module procedure create_bsr_at
+  end interface
+
+  interface weft_matrix_set_coordinates
+    module procedure set_coordinates, set_coordinates_at
   end interface
 
 contains
@@ -209,6 +214,36 @@ contains
     complex(c_double_complex), intent(in) :: alpha, beta
     type(weft_vector), intent(in) :: x, y
     status = c_matrix_multiply_complex(matrix, parts_of(alpha), x, parts_of(beta), y)
+  end function
+
+  integer(c_int) function weft_matrix_set_near_null_space(matrix, block_size, vectors) &
+      result(status)
+    type(weft_matrix), intent(in) :: matrix
+    integer(c_int), intent(in) :: block_size
+    type(weft_vector), intent(in), optional :: vectors(:)
+    type(weft_vector), allocatable :: given(:)
+    allocate (given(0))
+    if (present(vectors)) given = vectors
+    status = c_matrix_set_near_null_space(matrix, block_size, size(given, kind=c_int), given)
+  end function
+
+  ! position(:, k) is where node k lies.
+  integer(c_int) function set_coordinates(matrix, position) result(status)
+    type(weft_matrix), intent(in) :: matrix
+    real(c_double), intent(in), contiguous, target :: position(:, :)
+    type(c_ptr) :: address
+    status = c_matrix_check_rows(matrix, for_c("position"), size(position, kind=c_int64_t))
+    if (status /= WEFT_OK) return
+    address = c_null_ptr
+    if (size(position) > 0) address = c_loc(position)
+    status = c_matrix_set_coordinates(matrix, size(position, 1, c_int), address, WEFT_HOST)
+  end function
+
+  integer(c_int) function set_coordinates_at(matrix, dimensions, position, memory) result(status)
+    type(weft_matrix), intent(in) :: matrix
+    integer(c_int), intent(in) :: dimensions, memory
+    type(c_ptr), intent(in) :: position
+    status = c_matrix_set_coordinates(matrix, dimensions, position, memory)
   end function
 
   integer(c_int) function weft_matrix_write(matrix, path) result(status)

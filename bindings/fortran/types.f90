@@ -13,6 +13,7 @@ module weft_types
                   WEFT_INDEFINITE, WEFT_DIVERGED, WEFT_ACCEPTED, WEFT_STOPPED, WEFT_INTERRUPTED
     enumerator :: WEFT_KEPT = 0, WEFT_REFRESHED, WEFT_REBUILT
     enumerator :: WEFT_GO_ON = 0, WEFT_ACCEPT, WEFT_GIVE_UP
+    enumerator :: WEFT_MOST_NEAR_NULL_VECTORS = 8
   end enum
 
   ! A handle is C's pointer in a type of its own, so that the compiler tells a matrix from a vector.

@@ -27,6 +27,9 @@ WEFT_API weft_status weft_vector_check_array(const weft_vector *vector, weft_typ
 /* It has the values that weft_matrix_set_values would read. */
 WEFT_API weft_status weft_matrix_check_array(weft_matrix *matrix, weft_type type, int64_t length);
 
+/* The array that `name` describes has an element for each of this rank's rows. */
+WEFT_API weft_status weft_matrix_check_rows(weft_matrix *matrix, const char *name, int64_t length);
+
 /* Two arrays, the shorter of which has columns of `length`, can hold the solver's vectors.
  * `shapes_agree` is false for two that would have to have one shape, and do not. */
 WEFT_API weft_status weft_solver_check_arrays(weft_solver *solver, weft_type type, int64_t length,

@@ -16,7 +16,7 @@ function(read_header name from)
   set(text "${text}${header}" PARENT_SCOPE)
 endfunction()
 
-foreach(name weft.h weft_loop.h weft_mpi.h)
+foreach(name weft.h weft_loop.h weft_mpi.h weft_multigrid.h)
   read_header(${name} "")
 endforeach()
 read_header(weft_graph.h "/* ---- Operators")
@@ -56,6 +56,7 @@ file(WRITE layout.c "#include <stddef.h>
 #include <stdio.h>
 #include <weft/weft_graph.h>
 #include <weft/weft_loop.h>
+#include <weft/weft_multigrid.h>
 #define SHOW(type, member) \\
     printf(#type \".\" #member \" %zu %zu %s\\n\", offsetof(type, member), sizeof s.member, \\
            _Generic(s.member, double: \"real\", bool: \"logical\", int: \"integer\", \\

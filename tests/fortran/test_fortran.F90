@@ -59,6 +59,7 @@ program test_fortran
   call test_operators()
   call test_watching()
   call test_null_space()
+  call test_near_null_space()
   call weft_context_destroy(context)
   call expect(.not. c_associated(context%handle), "destroying clears the handle")
   call weft_context_destroy(context)
@@ -411,4 +412,45 @@ contains
     call weft_solver_destroy(solver)
     call weft_matrix_destroy(a)
   end subroutine
+
+  ! Each description replaces the last, and shows in the size of the blocks.
+  subroutine test_near_null_space()
+    integer, parameter :: n = 6, row(10) = [1, 2, 3, 4, 5, 6, 1, 3, 2, 4]
+    integer, parameter :: column(10) = [1, 2, 3, 4, 5, 6, 3, 1, 4, 2]
+    real(c_double), parameter :: value(10) = [2, 2, 2, 2, 2, 2, -1, -1, -1, -1]
+    real(c_double), target :: position(2, 3)
+    type(weft_matrix) :: a
+    type(weft_vector) :: v
+
+    position = reshape([0, 0, 1, 0, 2, 1], shape(position))
+    call succeeds(weft_matrix_create_coo(context, n, n, row, column, value, a))
+    call succeeds(weft_matrix_set_coordinates(a, position))
+    call expect(rows_of_a_node(a) == 2, "coordinates in a plane")
+    call is_refused(weft_matrix_set_coordinates(a, position(:, :2)), "position has length 4")
+
+    call succeeds(weft_vector_create(context, WEFT_DOUBLE, n, v))
+    call is_refused(weft_matrix_set_near_null_space(a, 2, [v]), "zero")
+    call succeeds(weft_vector_fill(v, 1d0))
+    call succeeds(weft_matrix_set_near_null_space(a, 2, [v]))
+    call expect(rows_of_a_node(a) == 2, "a near-null vector")
+    call succeeds(weft_matrix_set_near_null_space(a, 1))
+    call expect(rows_of_a_node(a) == 1, "no near-null vector")
+    call succeeds(weft_matrix_set_coordinates(a, 2, c_loc(position), WEFT_HOST))
+    call expect(rows_of_a_node(a) == 2, "coordinates at an address")
+    call weft_vector_destroy(v)
+    call weft_matrix_destroy(a)
+  end subroutine
+
+  integer function rows_of_a_node(a)
+    type(weft_matrix), intent(in) :: a
+    type(weft_solver) :: solver
+    type(weft_result) :: result
+    real(c_double) :: x(6)
+    x = 0
+    call succeeds(weft_solver_create(a, "pc=amg", solver))
+    call succeeds(weft_solver_solve_arrays(solver, x + 1, x, result))
+    call expect(logical(result%converged), "multigrid converges")
+    rows_of_a_node = result%block_size
+    call weft_solver_destroy(solver)
+  end function
 end program

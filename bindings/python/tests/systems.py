@@ -23,6 +23,17 @@ def unsymmetric(dtype=float, edge=6):
     return a
 
 
+def truss(length=60, height=6):
+    """A cantilever of springs in a plane, and the positions of its nodes."""
+    position = np.mgrid[:length, :height].reshape(2, -1).T
+    first, second = np.nonzero(np.triu(abs(position[:, None] - position).max(axis=2) == 1))
+    along = position[second] - position[first]
+    column = np.hstack([2 * first[:, None] + [0, 1], 2 * second[:, None] + [0, 1]])
+    row = np.repeat(np.arange(len(first)), 4)
+    strain = sp.csr_array((np.hstack([-along, along]).ravel(), (row, column.ravel())), dtype=float)
+    return sp.csr_array((strain.T @ strain)[2 * height :, 2 * height :]), position[height:]
+
+
 def rhs(a, *columns, dtype=float):
     b = np.random.default_rng(2).uniform(1, 9, (a.shape[0], *columns))
     return (b + 1j * b[::-1] if np.dtype(dtype).kind == "c" else b).astype(dtype)

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 import scipy.sparse as sp
 import scipy.sparse.linalg as sla
-from systems import assert_solves, laplacian, rhs, unsymmetric
+from systems import assert_solves, laplacian, rhs, truss, unsymmetric
 
 import weft
 
@@ -33,6 +33,30 @@ def test_the_result():
     )
     assert 0 < result.iterations < 20
     assert result.residual == pytest.approx(np.linalg.norm(B - a @ x) / np.linalg.norm(B))
+
+
+def test_the_result_keeps_the_choices():
+    solver = weft.Solver(A)
+    solver.solve(rhs(A, 2))
+    solver.set_options(ksp="gmres")
+    first, last = solver.results
+    assert first.choices is None
+    assert "not Hermitian" in last.choices
+    assert last.choices.endswith(f"{last.ksp}+{last.pc}: converged after {last.iterations}")
+
+
+@pytest.mark.parametrize("dtype", "fF")
+def test_the_default_tolerance_suits_single_precision(dtype):
+    a = laplacian(20).astype(dtype)
+    b = rhs(a, dtype=dtype)
+    x = weft.solve(a, b)
+    assert x.dtype == dtype
+    assert_solves(a, x, b, 1.1e-4)
+    solver = weft.Solver(a, rtol=1e-8, pc="ic")
+    with pytest.raises(weft.ConvergenceError, match="stagnated"):
+        solver.solve(b)
+    solver.set_options(rtol="auto")
+    assert_solves(a, solver.solve(b), b, 1.1e-4)
 
 
 @pytest.mark.parametrize("order", "CF")
@@ -181,12 +205,61 @@ def test_a_null_space(kind):
         np.testing.assert_allclose(kind.host(x), expected, atol=1e-6)
 
 
+def test_an_operator_may_change_its_left_null_space():
+    a = laplacian()
+    a.setdiag(a.diagonal() - a @ np.ones(36))
+    weight = np.ones(36)
+    solver = weft.Solver(lambda v: weight * (a @ v), like=B, null_space="constant", ksp="gmres")
+    for weight[:] in 1, B:
+        b = weight * (a @ B)
+        assert_solves(sp.diags(weight) @ a, solver.solve(b), b)
+
+
 def test_a_null_space_is_removed():
     solver = weft.Solver(A, null_space="constant")
     solver.set_null_space(None)
     assert_solves(A, solver.solve(B), B)
     with pytest.raises(ValueError, match="constant"):
         solver.set_null_space("rigid")
+
+
+def test_near_null_vectors_help_multigrid(kind):
+    scale = np.random.default_rng(3).uniform(1, 10, 1600)
+    a = sp.csr_array(sp.diags(scale) @ laplacian(40) @ sp.diags(scale))
+    b = rhs(a)
+
+    def iterations(a_or_function, **hints):
+        solver = weft.Solver(a_or_function, like=b, pc="amg", **hints)
+        assert_solves(a, solver.solve(b), b)
+        return solver.result.iterations
+
+    vector, limit = kind.dense(1 / scale), iterations(a) / 2
+    assert iterations(a, near_null_space=vector) < limit
+    assert iterations(lambda v: a @ v, pc_matrix=a, near_null_space=[vector]) < limit
+
+
+def test_coordinates_help_multigrid(kind):
+    a, position = truss()
+    b = rhs(a)
+    plain, told = (weft.Solver(a, pc="amg", coordinates=p) for p in (None, kind.dense(position)))
+    for solver in plain, told:
+        assert_solves(a, solver.solve(b), b)
+    assert told.result.iterations < 0.7 * plain.result.iterations
+
+
+@pytest.mark.parametrize(
+    ("a", "hints", "message"),
+    [
+        (A, {"coordinates": np.ones((17, 2))}, r"shape \(17, 2\)"),
+        (A, {"coordinates": np.ones((9, 4))}, "2 or 3"),
+        (A, {"near_null_space": np.ones((36, 9))}, "0 to 8"),
+        (A, {"near_null_space": B, "coordinates": np.ones((18, 2))}, "not both"),
+        (sla.aslinearoperator(A), {"near_null_space": B}, "with a matrix"),
+    ],
+)
+def test_bad_hints_for_multigrid(a, hints, message):
+    with pytest.raises(weft.BadArgumentError, match=message):
+        weft.Solver(a, **hints)
 
 
 def test_preconditioning(kind):

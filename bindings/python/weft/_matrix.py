@@ -55,6 +55,7 @@ class Matrix:
         self.handle = _create(session, entries, dtype)
         self._session = session
         self._dtype = dtype
+        self._rows = entries.shape[0]
         self._count = len(entries.value) * entries.block_size**2
         self._is_in_callers_order = entries.is_in_callers_order
         self._space, self._layout = entries.space, entries.layout
@@ -75,6 +76,24 @@ class Matrix:
                 value = space.plain(value, self._dtype)
         with session.following(space):
             lib.weft_matrix_set_values(self.handle.address, space.address(value), space.memory)
+
+    def set_coordinates(self, given: Any) -> None:
+        session = self._session
+        with session.team:
+            space = space_of(given)
+            session.check_reach(space)
+            position = space.accept(given)
+            if position.ndim != 2 or np.prod(position.shape) != self._rows:
+                raise BadArgumentError(
+                    f"coordinates have the shape {tuple(position.shape)}, not (nodes, dimensions) "
+                    f"with {self._rows} values in all"
+                )
+            with space.device():
+                position = space.plain(position, np.dtype(np.float64))
+        with session.following(space):
+            lib.weft_matrix_set_coordinates(
+                self.handle.address, position.shape[1], space.address(position), space.memory
+            )
 
     def _values_of_matrix(self, a: Any) -> Array:
         new = entries_of(a)

@@ -1,5 +1,6 @@
 """How a solve ended."""
 
+from collections.abc import Sequence
 from ctypes import Structure
 from dataclasses import dataclass
 from typing import Any
@@ -32,6 +33,8 @@ class Result:
     initial_residual: float
     b_norm: float
     inconsistency: float
+    choices: str | None
+    """What `auto` chose, and how each method fared. Of several columns, only the last has it."""
 
 
 def fields_of(struct: Structure) -> dict[str, Any]:
@@ -42,15 +45,23 @@ def fields_of(struct: Structure) -> dict[str, Any]:
     }
 
 
-def result_of(raw: _abi.Result) -> Result:
+def _result_of(raw: _abi.Result, choices: str | None) -> Result:
     fields = fields_of(raw)
     fields["reason"] = lib.weft_reason_name(raw.reason).decode()
     fields["reuse"] = _abi.Reuse(raw.reuse).name.lower()
-    return Result(**fields)
+    return Result(**fields, choices=choices)
+
+
+def results_of(raw: Sequence[_abi.Result], choices: bytes) -> tuple[Result, ...]:
+    """`choices` are those of the last."""
+    return tuple(
+        _result_of(each, choices.decode() if column == len(raw) - 1 else None)
+        for column, each in enumerate(raw)
+    )
 
 
 def describe_failure(raw: _abi.Result) -> str:
-    result = result_of(raw)
+    result = _result_of(raw, None)
     return (
         f"{result.reason} after {result.iterations} iterations of {result.ksp} with "
         f"pc={result.pc}, at a relative residual of {result.residual:.2e}: "

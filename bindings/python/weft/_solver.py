@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from contextlib import nullcontext
-from ctypes import c_void_p
+from ctypes import c_char_p
 from importlib import import_module
 from typing import Any
 
@@ -18,7 +18,7 @@ from ._errors import BadArgumentError, ConvergenceError
 from ._library import encode_options, lib
 from ._maps import Map, map_of, map_of_matrix, map_of_vector
 from ._matrix import Matrix
-from ._result import Result, describe_failure, result_of
+from ._result import Result, describe_failure, results_of
 from ._session import Handle
 from ._vectors import Operands, Vectors
 
@@ -31,9 +31,13 @@ def _choose_dtype(given: DTypeLike | None, maps: list[Map]) -> DType:
     return np.dtype(given)
 
 
+def _as_list(given: Any) -> list[Any]:
+    return list(given) if isinstance(given, list | tuple) else [given]
+
+
 def _split_basis(basis: Any) -> tuple[bool, list[Array]]:
     """Whether it has the constant vector, and its arrays."""
-    parts = basis if isinstance(basis, list | tuple) else [basis]
+    parts = _as_list(basis)
     names = {part for part in parts if isinstance(part, str)}
     if names - {"constant"}:
         raise BadArgumentError('the only null space with a name is "constant"')
@@ -52,6 +56,9 @@ class Solver:
         pc_matrix: The matrix that the option pc is built from, if that is not A.
         preconditioner: See `set_preconditioner`.
         null_space: See `set_null_space`.
+        near_null_space: For multigrid, up to 8 vectors that A nearly annihilates: a vector,
+            columns, or a list of these.
+        coordinates: For elasticity, in their place: an array of shape (nodes, 2 or 3).
         monitor: See `set_monitor`.
         convergence_test: See `set_convergence_test`.
         context: In place of the default one for the data's device.
@@ -67,6 +74,8 @@ class Solver:
         pc_matrix: Any = None,
         preconditioner: Any = None,
         null_space: Any = None,
+        near_null_space: Any = None,
+        coordinates: Array | None = None,
         monitor: Monitor | None = None,
         convergence_test: ConvergenceTest | None = None,
         context: Context | None = None,
@@ -87,8 +96,12 @@ class Solver:
         self._callbacks = Callbacks(self._vectors)
         self._kept: dict[str, object] = {}  # the callbacks that the library points to
         self._results: Any = ()
+        self._choices = b""
         with self._session:
-            self._set_up(system, source, words)
+            operator, self._matrix = self._operator_of(system, "the operator")
+            self._pc_matrix = self._matrix_of(source)
+            self._describe_unknowns(near_null_space, coordinates)
+            self._set_up(operator, words)
         if preconditioner is not None:
             self.set_preconditioner(preconditioner)
         if null_space is not None:
@@ -109,10 +122,22 @@ class Solver:
         callback = self._callbacks.operator(given.function, given.space, name)
         return _abi.Operator(callback=callback), None
 
-    def _set_up(self, system: Map, source: Map | None, options: bytes) -> None:
-        operator, self._matrix = self._operator_of(system, "the operator")
+    def _describe_unknowns(self, near_null_space: Any, coordinates: Array | None) -> None:
+        given = (near_null_space is not None, coordinates is not None)
+        self._session.team.check_same("near_null_space and coordinates", given)
+        if not any(given):
+            return
+        source = self._pc_matrix or self._matrix
+        if all(given) or source is None:
+            raise BadArgumentError("give near_null_space or coordinates, not both, with a matrix")
+        if coordinates is not None:
+            source.set_coordinates(coordinates)
+            return
+        with self._vectors.copies(_as_list(near_null_space), "a near-null vector") as vectors:
+            lib.weft_matrix_set_near_null_space(source.handle.address, 0, len(vectors), vectors)
+
+    def _set_up(self, operator: _abi.Operator, options: bytes) -> None:
         self._kept["operator"] = operator
-        self._pc_matrix = self._matrix_of(source)
         sample = None if self._matrix else self._vectors.create()
         operator.input = sample.address if sample else None
         with self._callbacks:
@@ -141,7 +166,7 @@ class Solver:
     @property
     def results(self) -> tuple[Result, ...]:
         """How the last solve ended, for each of its right-hand sides."""
-        return tuple(map(result_of, self._results))
+        return results_of(self._results, self._choices)
 
     @property
     def result(self) -> Result:
@@ -150,7 +175,7 @@ class Solver:
             raise BadArgumentError(
                 f"there are {len(self._results)} results, not one: see `results`"
             )
-        return result_of(self._results[0])
+        return self.results[0]
 
     def solve(
         self, b: Array, x0: Array | None = None, *, out: Array | None = None, check: bool = True
@@ -174,10 +199,13 @@ class Solver:
                 lib.weft_solver_solve_arrays(
                     solver, data.count, data.input, data.output, 0, space.memory, results
                 )
-            self._results = results
+            choices = c_char_p()
+            lib.weft_solver_get_choices(solver, choices)
+            text = choices.value or b""
+            self._results, self._choices = results, text
         x = data.finish()
         if check and not all(result.converged for result in results):
-            raise _convergence_error(x, list(results))
+            raise _convergence_error(x, list(results), text)
         return x
 
     def precondition(self, r: Array, *, out: Array | None = None) -> Array:
@@ -254,17 +282,9 @@ class Solver:
         with self._session:
             with self._session.team:
                 has_constant, arrays = _split_basis(basis)
-                name = "a vector of the null space"
-                columns = [column for each in arrays for column in self._vectors.split(each, name)]
-            self._session.team.check_same("the number of vectors", len(columns))
-            vectors = [self._vectors.create() for _ in columns]
-            with self._session.team:
-                for vector, column in zip(vectors, columns, strict=True):
-                    self._vectors.set(vector.address, column)
-            addresses = (c_void_p * len(vectors))(*(vector.address for vector in vectors))
-            with self._callbacks:
+            with self._vectors.copies(arrays, "a vector of the null space") as vectors:
                 lib.weft_solver_set_null_space(
-                    self._handle.address, has_constant, len(vectors), addresses
+                    self._handle.address, has_constant, len(vectors), vectors
                 )
 
     def set_monitor(self, monitor: Monitor | None) -> None:
@@ -296,12 +316,12 @@ class Solver:
         self.close()
 
 
-def _convergence_error(x: Array, raw: list[_abi.Result]) -> ConvergenceError:
+def _convergence_error(x: Array, raw: list[_abi.Result], choices: bytes) -> ConvergenceError:
     first = next(column for column, result in enumerate(raw) if not result.converged)
     subject = "the solve" if len(raw) == 1 else f"the solve for column {first}"
     error = ConvergenceError(f"{subject} did not converge: {describe_failure(raw[first])}")
     error.x = x
-    error.results = tuple(map(result_of, raw))
+    error.results = results_of(raw, choices)
     error.result = error.results[first]
     return error
 

@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from ctypes import c_void_p
 from dataclasses import dataclass
 from typing import Any
 
@@ -44,6 +47,19 @@ class Vectors:
     def create(self) -> Handle:
         arguments = (self.session.context, TYPES[self.dtype], self.size)
         return Handle(self.session, lib.weft_vector_destroy, lib.weft_vector_create, *arguments)
+
+    @contextmanager
+    def copies(self, arrays: list[Array], name: str) -> Iterator[Any]:
+        """Collective. Gives a C array with a weft_vector for each column of the arrays."""
+        team = self.session.team
+        with team:
+            columns = [column for each in arrays for column in self.split(each, name)]
+        team.check_same("the number of vectors", len(columns))
+        vectors = [self.create() for _ in columns]
+        with team:
+            for vector, column in zip(vectors, columns, strict=True):
+                self.set(vector.address, column)
+        yield (c_void_p * len(vectors))(*(vector.address for vector in vectors))
 
     def get(self, vector: int, space: Space) -> Array:
         with self.session.following(space):

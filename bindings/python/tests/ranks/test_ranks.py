@@ -51,6 +51,14 @@ def test_callbacks_may_communicate(context):
     assert bool(heard) == (WORLD.rank == 0)
 
 
+def test_hints_for_multigrid(context):
+    position = np.arange(36.0)[MINE].reshape(-1, 2)
+    for hints in {"coordinates": position}, {"near_null_space": np.ones(36)[MINE]}:
+        assert_solves(A, whole(weft.solve(A[MINE], B[MINE], context=context, pc="amg", **hints)), B)
+    with pytest.raises(weft.BadArgumentError, match="ranks differ"):
+        weft.Solver(A[MINE], context=context, coordinates=position if WORLD.rank else None)
+
+
 def test_a_null_space(context):
     a = laplacian()
     a.setdiag(a.diagonal() - a @ np.ones(36))
