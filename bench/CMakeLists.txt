@@ -13,6 +13,7 @@ endfunction()
 weft_add_benchmark(files main.c)
 weft_add_benchmark(overlap main.c)
 weft_add_benchmark(problem main.c irregular.c random.c)
+weft_add_benchmark(wide main.c operands.c operations.c)
 
 if(TARGET weft_fortran)
   weft_add_benchmark(fortran main.f90 in_c.c)
