@@ -1,5 +1,8 @@
 /* An assignment problem with the costs -log |a(i, j)|, solved by shortest augmenting paths. The
- * duals keep each reduced cost, cost - u[i] - v[j], at 0 if it is matched and no less otherwise. */
+ * duals keep each reduced cost, cost - u[i] - v[j], at 0 if it is matched and no less otherwise.
+ *
+ * On a matrix with no geometry, exact searches take quadratic time. So once they have used up their
+ * allowance, each ends at the first free column that it reaches. */
 #include "matching.h"
 
 #include "queue.h"
@@ -7,6 +10,7 @@
 #include <stdlib.h>
 
 enum { NONE = -1, LARGEST_DUAL = 200 };
+enum { EXACT_VISITS = 20000000, EXACT_VISITS_OF_ENTRY = 4 };
 
 typedef struct {
     const wf_rows *a;
@@ -18,6 +22,8 @@ typedef struct {
     double *distance;
     int64_t *reached_from, *reached, reached_count;
     int64_t nearest_free;
+    double settled; /* the distance up to which the search is complete */
+    int64_t exact_visits_left;
 } assignment;
 
 static double reduced_cost(const assignment *s, int64_t row, int64_t k)
@@ -63,6 +69,7 @@ static double shortest_so_far(const assignment *s)
 
 static void reach_columns_of(assignment *s, int64_t row, double so_far)
 {
+    s->exact_visits_left -= s->a->start[row + 1] - s->a->start[row];
     for (int64_t k = s->a->start[row]; k < s->a->start[row + 1]; k++) {
         const int64_t j = s->a->column[k];
         const double distance = so_far + reduced_cost(s, row, k);
@@ -84,11 +91,14 @@ static void search_from(assignment *s, int64_t root)
     s->reached_count = 0;
     s->nearest_free = NONE;
     reach_columns_of(s, root, 0);
-    while (s->queue.count > 0) {
+    s->settled = INFINITY;
+    while (s->queue.count > 0 && isinf(s->settled)) {
         const int64_t j = wf_queue_take(&s->queue);
-        if (s->distance[j] >= shortest_so_far(s))
-            break;
-        reach_columns_of(s, s->row_of[j], s->distance[j]);
+        if (s->distance[j] >= shortest_so_far(s) ||
+            (s->nearest_free != NONE && s->exact_visits_left < 0))
+            s->settled = s->distance[j];
+        else
+            reach_columns_of(s, s->row_of[j], s->distance[j]);
     }
     wf_queue_clear(&s->queue);
 }
@@ -96,11 +106,11 @@ static void search_from(assignment *s, int64_t root)
 /* Matches `root` along the path that was found, and moves the duals so that it costs nothing. */
 static void augment(assignment *s, int64_t root)
 {
-    const double length = shortest_so_far(s);
+    const double length = fmin(s->settled, shortest_so_far(s));
     s->u[root] += length;
     for (int64_t r = 0; r < s->reached_count; r++) {
         const int64_t j = s->reached[r];
-        if (s->distance[j] < length) {
+        if (s->distance[j] < length && s->row_of[j] != NONE) {
             s->v[j] -= length - s->distance[j];
             s->u[s->row_of[j]] += length - s->distance[j];
         }
@@ -164,6 +174,7 @@ wf_scaling wf_match(const wf_rows *a, int32_t *row_of, wf_failure *failure)
         return scaling;
     const int64_t n = a->count;
     assignment s = {.a = a,
+                    .exact_visits_left = EXACT_VISITS + EXACT_VISITS_OF_ENTRY * a->start[n],
                     .cost = wf_allocate(failure, a->start[n], sizeof(double)),
                     .u = wf_allocate(failure, n, sizeof(double)),
                     .v = wf_allocate(failure, n, sizeof(double)),
