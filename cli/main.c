@@ -7,6 +7,7 @@
 #include "ranks.h"
 #include "selftest/selftest.h"
 #include "status.h"
+#include "tiny.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -24,6 +25,7 @@ static void run(const cli_request *request, command_round *run_round)
     }
 
     cli_problem problem;
+    limit_lanes_if_tiny(request);
     progress_start(request->progress);
     bool ok = problem_open(request, &problem);
     for (long left = request->rounds; ok && left > 0 && worst_status() == STATUS_DONE; left--) {

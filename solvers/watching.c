@@ -61,7 +61,7 @@ static int count_passes_per_pulse(const wf_problem *a)
     const double work =
         (double)(a->matrix ? a->matrix->all_entries : 0) + 8 * (double)a->rows->size;
     const double budget =
-        (context->on_gpu ? 8e8 : 4e6) * (double)wf_ranks_sum(context, context->lanes);
+        (context->on_gpu ? 2e9 : 1.6e7) * (double)wf_ranks_sum(context, context->lanes);
     return (int)fmax(1, fmin(budget / (work + 1), WF_PASSES_PER_TASK));
 }
 

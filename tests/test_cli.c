@@ -364,6 +364,15 @@ static void the_first_guess_is_used(void **state)
     expect_mention(output.out, "\ntype              float\n");
 }
 
+static void a_tiny_system_gets_one_lane_unless_told(void **state)
+{
+    (void)state;
+    const char *a = scratch_file("a.mtx", square);
+    expect_figure(parse_report(run_weft(DONE, "solve", a, "--device=cpu", "--json")), "lanes", 1);
+    expect_figure(parse_report(run_weft(DONE, "solve", a, "--device=cpu", "--workers=2", "--json")),
+                  "lanes", 2);
+}
+
 static void rounds_keep_nothing(void **state)
 {
     (void)state;
@@ -496,6 +505,7 @@ int main(void)
         TEST(a_full_disk_leaves_nothing_half_written),
         TEST(a_number_out_of_range_is_null),
         TEST(the_first_guess_is_used),
+        TEST(a_tiny_system_gets_one_lane_unless_told),
         TEST(rounds_keep_nothing),
         TEST(a_failed_run_spares_an_existing_output),
         TEST(bad_input_is_named),
@@ -503,5 +513,6 @@ int main(void)
         TEST(help_lists_every_option),
     };
     const int status = run_on_each_configuration(on_each, COUNT(on_each));
+    unsetenv("WEFT_OPTIONS");
     return cmocka_run_group_tests(once, NULL, NULL) == 0 ? status : EXIT_FAILURE;
 }
