@@ -188,7 +188,8 @@ static void gzip_bombs_are_refused_early(void **state)
         {"%", "an endless line ", ":1: comments and blanks go on"},
         {"1\n", "1111111111111111", ":2: the line is longer than"},
         {GENERAL "1 1 9000000000\n", "1 1 1.000000000\n", ":2: the header promises"}};
-    for (size_t i = 0; i < COUNT(bombs); i++) {
+    const size_t count = together->ranks > 1 ? 1 : COUNT(bombs); /* each rank does the same */
+    for (size_t i = 0; i < count; i++) {
         save("a", bombs[i][0]);
         compress_file("a");
         append_bomb(bombs[i][1], 1024);

@@ -91,8 +91,10 @@ static void later_objects_are_not_held_and_have_a_limit(void **state)
     assert_holds("a", &(dense){1, 1, 1, {2}});
     append_bomb(zeros, 1);
     assert_holds("z", &(dense){1, 1, 1, {2}});
-    append_bomb(zeros, 100);
-    assert_refused("z", ": the gzip data go on for more than");
+    if (together->ranks == 1) { /* each rank would do the same */
+        append_bomb(zeros, 100);
+        assert_refused("z", ": the gzip data go on for more than");
+    }
 
     save_petsc((int[]){PETSC_VEC, 1 << 20}, 2, 8, NULL, 0);
     assert_refused_under_cap("a", WEFT_OUT_OF_MEMORY, "but the option memory is");
