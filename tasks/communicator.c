@@ -138,9 +138,11 @@ static bool duplicate(weft_context *context, MPI_Comm given)
         return false;
     const size_t bytes = sizeof(struct wf_communicator) + 4 * (size_t)ranks * sizeof(int);
     struct wf_communicator *made = wf_allocate(&context->failure, 1, (int64_t)bytes);
-    if (!wf_all_can(given, made) || !made ||
-        !wf_mpi_check(context, MPI_Comm_dup(given, &made->handle))) {
-        wf_fail(&context->failure, WEFT_OUT_OF_MEMORY, "another rank is out of host memory");
+    const bool all_have_room = wf_all_can(given, made) && made;
+    if (!all_have_room)
+        wf_replace_failure(&context->failure, WEFT_OUT_OF_MEMORY,
+                           "out of host memory for a context");
+    if (!all_have_room || !wf_mpi_check(context, MPI_Comm_dup(given, &made->handle))) {
         free(made);
         return false;
     }

@@ -56,7 +56,7 @@ static weft_status create(MPI_Comm communicator, const char *options, weft_conte
     weft_context *made = wf_allocate(&failure, 1, sizeof *made);
     *context = NULL;
     if (!wf_all_can(communicator, made) || !made) {
-        wf_fail(&failure, WEFT_OUT_OF_MEMORY, "another rank is out of host memory");
+        wf_replace_failure(&failure, WEFT_OUT_OF_MEMORY, "out of host memory for a context");
         free(made);
         return wf_report(&failure);
     }

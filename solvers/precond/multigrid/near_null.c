@@ -165,7 +165,8 @@ weft_status weft_matrix_set_coordinates(weft_matrix *matrix, int dimensions, con
 
     const int count = dimensions == 2 ? 3 : 6;
     double *copy = wf_allocate(&context->failure, rows, sizeof *copy);
-    wf_fetch(context, copy, position, rows * (int64_t)sizeof *copy, memory);
+    if (copy && rows > 0)
+        wf_fetch(context, copy, position, rows * (int64_t)sizeof *copy, memory);
     wf_array *mode = make_rigid_motions(matrix, copy, dimensions, count);
     free(copy);
     return replace_modes(matrix, dimensions, count, mode);

@@ -21,7 +21,7 @@ void wf_rows_destroy(wf_rows *rows)
 
 void *wf_grow(void *array, int64_t count, size_t size, wf_failure *failure)
 {
-    void *larger = realloc(array, (size_t)count * size);
+    void *larger = reallocarray(array, (size_t)count, size);
     if (!larger)
         wf_fail(failure, WEFT_OUT_OF_MEMORY, "out of host memory: %.0f bytes were needed",
                 (double)count * (double)size);
