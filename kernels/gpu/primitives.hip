@@ -17,6 +17,8 @@ static hipError_t scan(const scan_operands *operands, size_t *bytes, size_t coun
 {
     int64_t *values = operands->values;
 #ifdef WF_GPU_NVIDIA
+    if (CUB_VERSION < 200800 && count > INT32_MAX) /* which would be cut to an int */
+        return cudaErrorInvalidValue;
     return cub::DeviceScan::ExclusiveSum(operands->scratch, *bytes, values, values, count, stream);
 #else
     return rocprim::exclusive_scan(operands->scratch, *bytes, values, values, (int64_t)0, count,
