@@ -1,5 +1,7 @@
 #include "assembly.h"
 
+#include "budget.h"
+
 #include <string.h>
 
 void wf_given_destroy(wf_given *given)
@@ -7,8 +9,24 @@ void wf_given_destroy(wf_given *given)
     WF_DESTROY(given->row, given->column, given->value);
 }
 
+/* The given arrays, if they must be copied, and the matrix's CSR or what sorting COO takes. */
+double wf_bytes_to_assemble(const weft_context *context, const weft_arrays *piece, bool is_csr)
+{
+    const double entries = (double)piece->entries, rows = (double)piece->rows;
+    const double index = (double)wf_index_size(piece), value = (double)wf_size_of(piece->type);
+    const double given = entries * (index + value) + (is_csr ? rows : entries) * index;
+    const double own = is_csr ? entries * (sizeof(int32_t) + value) + rows * sizeof(int64_t)
+                              : entries * 4 * sizeof(int64_t);
+    return own + (wf_can_reach(context, piece->memory) ? 0 : given);
+}
+
 wf_given wf_given_borrow(weft_context *context, const weft_arrays *piece, bool is_csr)
 {
+    double bytes[WF_MAX_LANES];
+    FOR_LANES (lane, context)
+        bytes[lane] = wf_bytes_to_assemble(context, &piece[lane], is_csr);
+    wf_budget_foresee(context, bytes, 0);
+
     wf_given given = {.form = {piece->index_type == WEFT_INT64, piece->index_base}};
     const void *row[WF_MAX_LANES], *column[WF_MAX_LANES], *value[WF_MAX_LANES];
     FOR_LANES (lane, context) {

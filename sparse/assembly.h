@@ -15,6 +15,9 @@ typedef struct {
 
 void wf_given_destroy(wf_given *given);
 
+/* The least memory that a lane needs to assemble such arrays, which are not read. */
+double wf_bytes_to_assemble(const weft_context *context, const weft_arrays *piece, bool is_csr);
+
 /* Puts `piece[lane]`, for each lane, within that lane's reach. The entries of CSR may be left
  * for wf_assemble_rows to upload, so the pieces must last until then. */
 wf_given wf_given_borrow(weft_context *context, const weft_arrays *piece, bool is_csr);

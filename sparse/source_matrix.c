@@ -2,6 +2,7 @@
 #include "source.h"
 
 #include "assembly.h"
+#include "budget.h"
 #include "files/bounds.h"
 #include "ranks.h"
 
@@ -18,9 +19,10 @@ static void generate_rows(void *argument, int lane)
     generation *job = argument;
     const weft_matrix *matrix = job->matrix;
     wf_failure *failure = &matrix->context->failure;
+    const int threads = matrix->context->host_threads / matrix->context->lanes;
     weft_arrays piece;
     if (!wf_gallery_generate(job->gallery, matrix->rows.first.of[lane], matrix->rows.count.of[lane],
-                             &piece, failure))
+                             threads > 1 ? threads : 1, &piece, failure))
         return;
     if (piece.type != matrix->type) {
         void *generated = (void *)piece.value;
@@ -31,12 +33,31 @@ static void generate_rows(void *argument, int lane)
     job->piece[lane] = piece;
 }
 
-static weft_matrix *generate(const wf_gallery *gallery, weft_context *context, weft_type type)
+static bool may_fit(const wf_gallery *gallery, const weft_matrix *matrix)
+{
+    weft_context *context = matrix->context;
+    double of_lane[WF_MAX_LANES], of_host = 0;
+    FOR_LANES (lane, context) {
+        const int64_t rows = matrix->rows.count.of[lane];
+        const weft_arrays piece = {.rows = rows,
+                                   .entries = wf_gallery_least_entries(gallery, rows),
+                                   .type = matrix->type,
+                                   .index_type = WEFT_INT64};
+        of_lane[lane] = wf_bytes_to_assemble(context, &piece, true);
+        of_host += (double)((rows + piece.entries) * wf_index_size(&piece) +
+                            piece.entries * wf_size_of(piece.type));
+    }
+    return wf_budget_foresee(context, of_lane, of_host);
+}
+
+static weft_matrix *generate(wf_gallery *gallery, weft_context *context, weft_type type)
 {
     const int64_t order = wf_gallery_order(gallery);
     const int64_t rows = wf_share_evenly(context, order).count;
     generation job = {.gallery = gallery, .matrix = wf_matrix_create(context, type, rows, order)};
-    wf_run_on_lanes(context, generate_rows, &job);
+    if (job.matrix && may_fit(gallery, job.matrix) &&
+        wf_gallery_prepare(gallery, &context->failure))
+        wf_run_on_lanes(context, generate_rows, &job);
     if (!wf_failed(context)) {
         wf_given given = wf_given_borrow(context, job.piece, true);
         wf_assemble_rows(job.matrix, &given);

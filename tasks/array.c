@@ -9,7 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <unistd.h>
 
 enum { LINE = 128, PAGE = 4096, HUGE_PAGE = 2 << 20 };
 
@@ -49,12 +48,9 @@ static void allocate_on_cpu(weft_context *context, int lane, size_t bytes, piece
     const bool is_large = bytes >= HUGE_PAGE;
     const size_t stagger =
         is_large ? (size_t)(context->large_allocations++ % 31) * (PAGE + LINE) : 0;
-    /* The system would promise more than it has, and then kill the process for using it. */
-    const bool fits =
-        !is_large || (double)context->root->bytes <=
-                         (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
-    if (!fits ||
-        posix_memalign(&made->allocation, is_large ? HUGE_PAGE : LINE, bytes + stagger) != 0) {
+    if (is_large && !wf_host_can_hold(context, 0)) /* the lanes have claimed these bytes */
+        return;
+    if (posix_memalign(&made->allocation, is_large ? HUGE_PAGE : LINE, bytes + stagger) != 0) {
         wf_fail(&context->failure, WEFT_OUT_OF_MEMORY,
                 "out of host memory: %zu more bytes were needed", bytes);
         return;

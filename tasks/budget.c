@@ -1,16 +1,28 @@
 #include "budget.h"
 
+#include "gpu.h"
+#include "quota.h"
+
 #include <stdatomic.h>
 #include <stdio.h>
 
-static bool refuse(weft_context *context, int64_t held, int64_t more)
+/* Work that needs less than this is short, and may as well fail where it allocates. */
+static const double least_foreseen = 1 << 30;
+
+static bool refuse(weft_context *context, double needed, const char *limit, int64_t allowed)
 {
     char rank[32] = "";
     if (context->ranks > 1)
         (void)snprintf(rank, sizeof rank, " on rank %d", context->rank);
     return wf_fail(&context->failure, WEFT_OUT_OF_MEMORY,
-                   "at least %lld bytes are needed%s, and the option memory allows %lld",
-                   (long long)held + more, rank, (long long)context->root->options.memory);
+                   "at least %.0f bytes are needed%s, and %s %lld", needed, rank, limit,
+                   (long long)allowed);
+}
+
+static bool refuse_for_cap(weft_context *context, int64_t held, double more)
+{
+    return refuse(context, (double)held + more, "the option memory allows",
+                  context->root->options.memory);
 }
 
 /* The loops of this file repeat if a sibling has changed the count meanwhile. */
@@ -20,7 +32,7 @@ bool wf_budget_claim(weft_context *context, int64_t bytes)
     int64_t held = root->bytes;
     do
         if (root->options.memory && bytes > root->options.memory - held)
-            return refuse(context, held, bytes);
+            return refuse_for_cap(context, held, (double)bytes);
     while (!atomic_compare_exchange_weak(&root->bytes, &held, held + bytes));
     return true;
 }
@@ -44,4 +56,36 @@ int64_t wf_budget_left(const weft_context *context)
 {
     const weft_context *root = context->root;
     return root->options.memory ? root->options.memory - root->bytes : INT64_MAX;
+}
+
+/* The system would promise more than it has, and then kill the process for using it. */
+bool wf_host_can_hold(weft_context *context, double more)
+{
+    const double needed = more + (context->on_gpu ? 0 : (double)context->root->bytes);
+    return needed <= (double)wf_memory_quota() ||
+           refuse(context, needed, "the host's memory for this process is", wf_memory_quota());
+}
+
+/* Only the pool knows how much of what it keeps can be used again, so it is asked. */
+static void try_on_gpu(weft_context *context, int lane, double bytes)
+{
+    void *trial = WF_HAS_GPU(context) ? wf_gpu_allocate(context->gpu[lane], (size_t)bytes) : NULL;
+    if (WF_HAS_GPU(context) && trial)
+        wf_gpu_free(context->gpu[lane], trial);
+}
+
+bool wf_budget_foresee(weft_context *context, const double *of_lane, double of_host)
+{
+    double of_lanes = 0;
+    FOR_LANES (lane, context)
+        of_lanes += of_lane[lane];
+    if (wf_failed(context) || of_lanes + of_host < least_foreseen)
+        return !wf_failed(context);
+    if (context->root->options.memory && of_lanes > (double)wf_budget_left(context))
+        return refuse_for_cap(context, context->root->bytes, of_lanes);
+    for (int lane = 0; context->on_gpu && lane < context->lanes && !wf_failed(context); lane++)
+        if (of_lane[lane] > 0)
+            try_on_gpu(context, lane, of_lane[lane] < 0x1p63 ? of_lane[lane] : 0x1p63);
+    return wf_host_can_hold(context, of_host + (context->on_gpu ? 0 : of_lanes)) &&
+           !wf_failed(context);
 }

@@ -225,7 +225,10 @@ void *wf_gpu_allocate(wf_gpu *gpu, size_t bytes)
 {
     void *memory = NULL;
     wf_gpu_select(gpu);
-    const hipError_t error = hipMallocFromPoolAsync(&memory, bytes, gpu->pool, gpu->stream);
+    const hipError_t error =
+        bytes > gpu->properties.totalGlobalMem /* spares the driver's attempt */
+            ? hipErrorOutOfMemory
+            : hipMallocFromPoolAsync(&memory, bytes, gpu->pool, gpu->stream);
     size_t available = 0, total = 0;
     if (error == hipErrorOutOfMemory && hipMemGetInfo(&available, &total) == hipSuccess)
         wf_fail(gpu->failure, WEFT_OUT_OF_MEMORY,

@@ -1,7 +1,7 @@
 /* Binding only buys speed, so a system that refuses it is no failure. */
 #include "placement.h"
 
-#include "cpu_quota.h"
+#include "quota.h"
 
 #include <ctype.h>
 #include <errno.h>

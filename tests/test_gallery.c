@@ -41,6 +41,7 @@ static wf_gallery *open_gallery(const char *name)
     wf_failure failure = {0};
     wf_gallery *gallery = wf_gallery_open(name, &failure);
     assert_non_null(gallery);
+    assert_true(wf_gallery_prepare(gallery, &failure));
     return gallery;
 }
 
@@ -48,7 +49,7 @@ static weft_arrays generate(const wf_gallery *gallery, int64_t first, int64_t co
 {
     wf_failure failure = {0};
     weft_arrays csr;
-    assert_true(wf_gallery_generate(gallery, first, count, &csr, &failure));
+    assert_true(wf_gallery_generate(gallery, first, count, 1 + (int)(first % 3), &csr, &failure));
     assert_int_equal(csr.rows, count);
     assert_int_equal(csr.cols, wf_gallery_order(gallery));
     assert_int_equal(csr.index_type, WEFT_INT64);
@@ -157,7 +158,7 @@ static void the_largest_grid_ends_where_it_should(void **state)
     release(&csr);
 
     wf_failure failure = {0};
-    assert_false(wf_gallery_generate(gallery, last, 2, &csr, &failure));
+    assert_false(wf_gallery_generate(gallery, last, 2, 1, &csr, &failure));
     assert_int_equal(failure.status, WEFT_BAD_ARGUMENT);
     wf_gallery_close(gallery);
 }

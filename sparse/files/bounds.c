@@ -1,7 +1,8 @@
 #include "bounds.h"
 
+#include "quota.h"
+
 #include <inttypes.h>
-#include <unistd.h>
 
 enum {
     FREE_ROWS = 1 << 22,
@@ -35,7 +36,7 @@ bool wf_check_filled(wf_failure *failure, const char *path, int64_t rows, int64_
 
 bool wf_check_room(const wf_input *input, int64_t entries, int size)
 {
-    const int64_t half = (int64_t)sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE);
+    const int64_t half = wf_memory_quota() / 2;
     const int64_t cap = input->context->options.memory;
     const bool is_capped = cap > 0 && cap < half;
     const int64_t room = is_capped ? cap : half;

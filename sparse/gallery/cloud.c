@@ -71,7 +71,6 @@ static bool prepare(wf_model *model, wf_failure *failure)
     c->start = (int64_t *)(c->points + count);
     model->tables = c;
     model->longest_row = NEARBY_CELLS * scatter_points(c, count, cells);
-    model->usual_row = MEAN_NEIGHBOURS + 2;
     return true;
 }
 
@@ -127,4 +126,4 @@ static void generate_row(const wf_model *model, int64_t index, wf_row *row)
             row->value[k] = diagonal_of(c, p, row);
 }
 
-const wf_kind wf_cloud = {"cloud", order, prepare, generate_row};
+const wf_kind wf_cloud = {"cloud", MEAN_NEIGHBOURS + 1, order, prepare, generate_row};

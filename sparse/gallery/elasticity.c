@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { AXES = 3, CORNERS = 8, UNKNOWNS = AXES * CORNERS, NEIGHBOURS = 27 };
+enum { AXES = 3, CORNERS = 8, UNKNOWNS = AXES * CORNERS, FULL_ROW = AXES * 27 };
 
 typedef struct {
     double stiffness[UNKNOWNS][UNKNOWNS]; /* of a unit cube with Young's modulus 1 */
@@ -60,7 +60,7 @@ static bool prepare(wf_model *model, wf_failure *failure)
     const int64_t n = model->size, elements = n * n * n;
     mesh *m = wf_allocate(failure, 1, (int64_t)(sizeof(mesh) + (size_t)elements * sizeof(double)));
     model->tables = m;
-    model->longest_row = model->usual_row = (int64_t)AXES * NEIGHBOURS;
+    model->longest_row = FULL_ROW;
     if (!m || !wf_smooth_noise(n, m->young, failure))
         return false;
     for (int64_t e = 0; e < elements; e++)
@@ -108,4 +108,4 @@ static void generate_row(const wf_model *model, int64_t index, wf_row *row)
             }
 }
 
-const wf_kind wf_elasticity = {"elasticity", order, prepare, generate_row};
+const wf_kind wf_elasticity = {"elasticity", FULL_ROW, order, prepare, generate_row};

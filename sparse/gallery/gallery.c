@@ -2,11 +2,13 @@
 #include "gallery.h"
 
 #include "kind.h"
+#include "threads.h"
 
 #include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 static const char prefix[] = "gallery:";
 static const wf_kind *const kinds[] = {&wf_poisson, &wf_reservoir, &wf_elasticity, &wf_cloud,
@@ -66,8 +68,7 @@ static bool parse_name(const char *name, wf_gallery *gallery, wf_failure *failur
 wf_gallery *wf_gallery_open(const char *name, wf_failure *failure)
 {
     wf_gallery *gallery = wf_allocate(failure, 1, sizeof *gallery);
-    if (gallery && parse_name(name, gallery, failure) &&
-        gallery->kind->prepare(&gallery->model, failure))
+    if (gallery && parse_name(name, gallery, failure))
         return gallery;
     wf_gallery_close(gallery);
     return NULL;
@@ -85,49 +86,90 @@ int64_t wf_gallery_order(const wf_gallery *gallery)
     return (int64_t)gallery->kind->order((double)gallery->model.size);
 }
 
+/* Rows at the boundary are shorter, but a large matrix has few of them. */
+int64_t wf_gallery_least_entries(const wf_gallery *gallery, int64_t rows)
+{
+    return rows * gallery->kind->usual_row / 20 * 19;
+}
+
+bool wf_gallery_prepare(wf_gallery *gallery, wf_failure *failure)
+{
+    wf_model *model = &gallery->model;
+    if (!model->tables && !gallery->kind->prepare(model, failure)) {
+        free(model->tables);
+        model->tables = NULL;
+    }
+    return model->tables;
+}
+
 /* ---- Rows ---- */
 
 typedef struct {
+    const wf_gallery *gallery;
+    int64_t first, count;
+    int parts;
+    wf_failure *failure;
     int64_t *start, *column;
     double *value;
-    int64_t capacity;
 } csr_builder;
 
-static bool reserve(csr_builder *rows, int64_t capacity, wf_failure *failure)
+/* Leaves each row's length where its end belongs. */
+static void measure_part(void *argument, int part)
 {
-    int64_t *column = reallocarray(rows->column, (size_t)capacity, sizeof *column);
-    if (column)
-        rows->column = column;
-    double *value = column ? reallocarray(rows->value, (size_t)capacity, sizeof *value) : NULL;
-    if (!value)
-        return wf_fail(failure, WEFT_OUT_OF_MEMORY,
-                       "out of host memory for %" PRId64 " entries of the gallery", capacity);
-    rows->value = value;
-    rows->capacity = capacity;
-    return true;
-}
-
-static bool build(const wf_gallery *gallery, int64_t first, int64_t count, csr_builder *rows,
-                  wf_failure *failure)
-{
-    const wf_model *model = &gallery->model;
-    rows->start = wf_allocate(failure, count + 1, sizeof *rows->start);
-    if (!rows->start || !reserve(rows, count * model->usual_row + model->longest_row, failure))
-        return false;
-    for (int64_t i = 0; i < count; i++) {
-        const int64_t used = rows->start[i];
-        if (used + model->longest_row > rows->capacity &&
-            !reserve(rows, 2 * rows->capacity, failure))
-            return false;
-        wf_row row = {.column = rows->column + used, .value = rows->value + used};
-        gallery->kind->generate_row(model, first + i, &row);
-        rows->start[i + 1] = used + row.length;
+    const csr_builder *rows = argument;
+    const wf_model *model = &rows->gallery->model;
+    const int64_t end = rows->count * (part + 1) / rows->parts;
+    wf_row row = {.column = wf_allocate(rows->failure, model->longest_row, sizeof *row.column),
+                  .value = wf_allocate(rows->failure, model->longest_row, sizeof *row.value)};
+    for (int64_t i = rows->count * part / rows->parts; i < end && row.column && row.value; i++) {
+        row.length = 0;
+        rows->gallery->kind->generate_row(model, rows->first + i, &row);
+        rows->start[i + 1] = row.length;
     }
-    return true;
+    free(row.column);
+    free(row.value);
 }
 
-bool wf_gallery_generate(const wf_gallery *gallery, int64_t first, int64_t count, weft_arrays *csr,
-                         wf_failure *failure)
+static void fill_part(void *argument, int part)
+{
+    const csr_builder *rows = argument;
+    const int64_t end = rows->count * (part + 1) / rows->parts;
+    for (int64_t i = rows->count * part / rows->parts; i < end; i++) {
+        wf_row row = {0, rows->column + rows->start[i], rows->value + rows->start[i]};
+        rows->gallery->kind->generate_row(&rows->gallery->model, rows->first + i, &row);
+    }
+}
+
+/* Faults on small pages would take longer than computing the entries. */
+static void *allocate_on_huge_pages(wf_failure *failure, int64_t count, int64_t size)
+{
+    enum { HUGE_PAGE = 2 << 20 };
+    char *memory = wf_allocate(failure, count, size);
+    const int64_t skip = (int64_t)(-(uintptr_t)memory % HUGE_PAGE);
+    if (memory && count * size >= skip + HUGE_PAGE)
+        (void)madvise(memory + skip, (size_t)(count * size - skip), MADV_HUGEPAGE);
+    return memory;
+}
+
+static bool build(csr_builder *rows)
+{
+    wf_failure *failure = rows->failure;
+    rows->start = allocate_on_huge_pages(failure, rows->count + 1, sizeof *rows->start);
+    if (rows->start)
+        wf_run_on_threads(rows->parts, measure_part, rows);
+    if (!rows->start || failure->status != WEFT_OK)
+        return false;
+    for (int64_t i = 0; i < rows->count; i++)
+        rows->start[i + 1] += rows->start[i];
+    rows->column = allocate_on_huge_pages(failure, rows->start[rows->count], sizeof *rows->column);
+    rows->value = allocate_on_huge_pages(failure, rows->start[rows->count], sizeof *rows->value);
+    if (rows->column && rows->value)
+        wf_run_on_threads(rows->parts, fill_part, rows);
+    return rows->column && rows->value;
+}
+
+bool wf_gallery_generate(const wf_gallery *gallery, int64_t first, int64_t count, int threads,
+                         weft_arrays *csr, wf_failure *failure)
 {
     const int64_t order = wf_gallery_order(gallery);
     *csr = (weft_arrays){0};
@@ -135,8 +177,8 @@ bool wf_gallery_generate(const wf_gallery *gallery, int64_t first, int64_t count
         return wf_fail(failure, WEFT_BAD_ARGUMENT,
                        "a matrix of order %" PRId64 " has no %" PRId64 " rows from row %" PRId64,
                        order, count, first);
-    csr_builder rows = {0};
-    if (!build(gallery, first, count, &rows, failure)) {
+    csr_builder rows = {gallery, first, count, threads, .failure = failure};
+    if (!build(&rows)) {
         free(rows.start);
         free(rows.column);
         free(rows.value);

@@ -22,12 +22,12 @@ static inline void wf_row_append(wf_row *row, int64_t column, double value)
 typedef struct {
     int64_t size;
     int64_t longest_row; /* no row has more entries */
-    int64_t usual_row;   /* and the mean is seldom above this */
     void *tables;        /* the kind's own, in one allocation for free() */
 } wf_model;
 
 typedef struct {
     const char *name;
+    int usual_row; /* the entries of a row that is far from the boundary, on average */
 
     /* The number of rows; in double, so that no size overflows. */
     double (*order)(double size);

@@ -46,7 +46,7 @@ static void append_stencil(const cell *c, wf_row *row)
 
 static bool prepare_stencil(wf_model *model, int64_t table_length, wf_failure *failure)
 {
-    model->longest_row = model->usual_row = STENCIL;
+    model->longest_row = STENCIL;
     model->tables = wf_allocate(failure, table_length, sizeof(double));
     return model->tables != NULL;
 }
@@ -66,7 +66,7 @@ static void generate_poisson_row(const wf_model *model, int64_t index, wf_row *r
     append_stencil(&c, row);
 }
 
-const wf_kind wf_poisson = {"poisson", cube, prepare_poisson, generate_poisson_row};
+const wf_kind wf_poisson = {"poisson", STENCIL, cube, prepare_poisson, generate_poisson_row};
 
 /* ---- reservoir: log-normal permeability, a tenth as large vertically ---- */
 
@@ -96,7 +96,8 @@ static void generate_reservoir_row(const wf_model *model, int64_t index, wf_row 
     append_stencil(&c, row);
 }
 
-const wf_kind wf_reservoir = {"reservoir", cube, prepare_reservoir, generate_reservoir_row};
+const wf_kind wf_reservoir = {"reservoir", STENCIL, cube, prepare_reservoir,
+                              generate_reservoir_row};
 
 /* ---- convection: unit diffusion, and upwind transport in a swirling through-flow ---- */
 
@@ -129,4 +130,5 @@ static void generate_convection_row(const wf_model *model, int64_t index, wf_row
     append_stencil(&c, row);
 }
 
-const wf_kind wf_convection = {"convection", cube, prepare_convection, generate_convection_row};
+const wf_kind wf_convection = {"convection", STENCIL, cube, prepare_convection,
+                               generate_convection_row};

@@ -3,9 +3,9 @@
 #include "fill.h"
 #include "host_sort.h"
 #include "parts.h"
+#include "quota.h"
 
 #include <stdlib.h>
-#include <unistd.h>
 
 /* About what an entry of B takes at the peak: here, in the matrix, its shuffle and its factors. */
 enum { BYTES_PER_ENTRY = 56 };
@@ -22,7 +22,7 @@ typedef struct {
 static wf_fill_rule rule_of(const padding *p)
 {
     const wf_preparation *how = &p->draft->how;
-    const int64_t memory = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    const int64_t memory = wf_memory_quota();
     const int64_t factors = 2 * (int64_t)p->parts.count;
     return (wf_fill_rule){.is_hermitian = how->is_hermitian,
                           .levels = how->levels,
