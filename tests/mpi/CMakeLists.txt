@@ -45,7 +45,11 @@ foreach(source IN LISTS test_sources)
   endif()
 endforeach()
 
-target_link_options(test_ranks_memory PRIVATE LINKER:--wrap=wf_budget_claim)
+target_sources(test_ranks_memory PRIVATE applications.c faults.c)
+foreach(allocator wf_budget_claim asprintf calloc posix_memalign reallocarray strdup)
+  target_link_options(test_ranks_memory PRIVATE LINKER:--wrap=${allocator})
+endforeach()
+
 # They read how much of a GPU's memory is free.
 set_tests_properties(test_ranks_long_run_on_1 test_ranks_long_run_on_2 PROPERTIES RUN_SERIAL ON)
 

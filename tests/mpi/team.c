@@ -4,6 +4,7 @@
 #include "harness.h"
 #include "numbers.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -39,6 +40,20 @@ void expect_agreed(const team *group, const char *words)
     MPI_Bcast(first, sizeof first, MPI_CHAR, 0, group->communicator);
     expect(strcmp(words, first) == 0, "rank 0 has \"%s\", but rank %d has \"%s\"", first,
            group->rank, words);
+}
+
+static void wait_for_all(void *group)
+{
+    MPI_Barrier(((const team *)group)->communicator);
+}
+
+const char *common_path(const team *group, const char *path)
+{
+    char *common = scratch(PATH_MAX, 1);
+    expect_true(snprintf(common, PATH_MAX, "%s", path) < PATH_MAX);
+    MPI_Bcast(common, PATH_MAX, MPI_CHAR, 0, group->communicator);
+    defer(wait_for_all, (void *)group);
+    return common;
 }
 
 static bool start_mpi(int argc, char **argv)

@@ -21,6 +21,9 @@ int run_on_all_ranks(int argc, char **argv, const struct CMUnitTest *tests, int 
 /* A team in the current configuration. It lasts as long as the case. */
 team *make_team(MPI_Comm communicator);
 
+/* Rank 0's `path`, whose file then stays until every rank has ended the case. */
+const char *common_path(const team *group, const char *path);
+
 /* Fails unless every rank has the same `words`. */
 void expect_agreed(const team *group, const char *words);
 

@@ -4,27 +4,11 @@
 #include "scratch_files.h"
 #include "shares.h"
 
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
 static const char *const names[] = {"a.mtx", "a.mtx.gz", "a.petsc"};
-
-static void wait_for_all(void *group)
-{
-    MPI_Barrier(((const team *)group)->communicator);
-}
-
-/* Rank 0's `path`, whose file then stays until every rank has ended the case. */
-static const char *common_path(const team *group, const char *path)
-{
-    char *common = scratch(PATH_MAX, 1);
-    expect_true(snprintf(common, PATH_MAX, "%s", path) < PATH_MAX);
-    MPI_Bcast(common, PATH_MAX, MPI_CHAR, 0, group->communicator);
-    defer(wait_for_all, (void *)group);
-    return common;
-}
 
 static weft_matrix *read_matrix(const team *group, const char *name, const scalar_type *type)
 {
