@@ -56,6 +56,7 @@ if(TARGET weft_fortran)
 endif()
 add_subdirectory(install)
 add_subdirectory(mpi)
+add_subdirectory(stress)
 
 if(WEFT_GPU STREQUAL nvidia)
   add_library(weft_twin_gpu MODULE twin_gpu.c)
