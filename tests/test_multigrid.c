@@ -104,6 +104,18 @@ static void transport_takes_few_iterations(void **state)
     expect_within(*state, 30, transport_matrix(real, 50, 10), "ksp=gmres");
 }
 
+/* Boundary rows that were replaced, but not eliminated from the columns, spoil the symmetry. */
+static void cg_copes_with_replaced_rows(void **state)
+{
+    enum { SIDE = 30 };
+    const reference *plain = transport_matrix(real, SIDE, 0);
+    reference *a = reference_create(real, plain->rows, plain->cols);
+    for (const triplet *e = plain->entries; e < plain->entries + plain->count; e++)
+        if (e->row >= SIDE || e->row == e->column)
+            reference_add(a, e->row, e->column, e->value);
+    expect_within(*state, 30, a, "ksp=cg");
+}
+
 static void a_consistent_singular_system_is_solved(void **state)
 {
     const reference *a = no_flux_matrix(real, (stencil){30, 25, 1, SYMMETRIC, true, false});
@@ -224,6 +236,7 @@ int main(void)
         TEST(the_cycle_is_hermitian_and_definite),
         TEST(the_hierarchy_does_not_depend_on_the_lanes),
         TEST(transport_takes_few_iterations),
+        TEST(cg_copes_with_replaced_rows),
         TEST(a_consistent_singular_system_is_solved),
         TEST(a_matrix_with_nothing_to_coarsen_is_solved),
         TEST(each_smoother_serves),

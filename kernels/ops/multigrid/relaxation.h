@@ -13,7 +13,8 @@ KERNEL double length_of(wide z)
     return WF_COMPLEX ? hypot(real_part(z), imaginary_part(z)) : fabs(real_part(z));
 }
 
-/* The finest level makes its floor, and notes the first row that it cannot weigh. */
+/* A dominant row is weighed so that the usual step of 5/3 solves it, and does not overshoot. The
+ * finest level makes its floor, and notes the first row that it cannot weigh. */
 KERNEL void invert_row_norms(item_work row, const int64_t *start, const int32_t *column,
                              const scalar *value, bool is_finest, scalar *floor, scalar *weight,
                              wf_first *bad)
@@ -27,7 +28,8 @@ KERNEL void invert_row_norms(item_work row, const int64_t *start, const int32_t 
         else
             norm += length_of((wide)value[k]);
     const double size = length_of(diagonal);
-    const scalar found = (scalar)(conjugate(diagonal) * (1 / size) * (1 / (size + norm)));
+    const scalar found =
+        (scalar)(conjugate(diagonal) * (1 / size) * (1 / (size + fmax(norm, size * 2 / 3))));
     weight[row] = is_finite((wide)found) ? found : (scalar)0;
     if (is_finest)
         floor[row] = (scalar)(diagonal * rounding);
