@@ -180,13 +180,23 @@ bool wf_solver_enter(weft_solver *solver, const char *call)
     return true;
 }
 
+/* A failed call may have left the choices half made, and the ranks at different places. */
+static void start_over(weft_solver *solver)
+{
+    wf_enter(solver->a.context);
+    wf_solver_forget(solver);
+    wf_history_destroy(&solver->history);
+    wf_leave(solver->a.context);
+    solver->needs_set_up = true;
+}
+
 weft_status wf_solver_finish(weft_solver *solver)
 {
     solver->is_busy = false;
     solver->in_use[0] = solver->in_use[1] = NULL;
     const weft_status status = wf_finish_together(solver->a.context);
     if (status != WEFT_OK && !solver->is_untouched)
-        wf_solver_forget(solver);
+        start_over(solver);
     solver->is_untouched = false;
     return status;
 }

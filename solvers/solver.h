@@ -31,7 +31,7 @@ struct weft_solver {
     wf_options options;
     wf_versions version; /* that it is set up for */
     bool was_used;       /* to solve, precondition or refresh */
-    bool needs_set_up;   /* as new options failed to give it one */
+    bool needs_set_up;   /* as a call has failed, or new options await it */
 
     bool is_busy;                 /* in a public call, */
     const weft_vector *in_use[2]; /* with these of the caller's vectors */

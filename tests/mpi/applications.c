@@ -237,6 +237,23 @@ void solve_truss(const team *group, const application *self)
     take_steps(group, self, (two_steps){truss, .rtol = 1e-4, .position = position});
 }
 
+/* Only a solve meets faults, which are then few enough to try them all. */
+void solve_with_ready_solver(const team *group, const application *self)
+{
+    const reference *a = small_grid(true, false);
+    const share own = own_share(group, EVEN, a->rows);
+    const number *load = reference_multiply(a, constant_numbers(a->rows, 1));
+    const objects all = {.solver = make_solver(share_matrix(group, a, EVEN), self->variant),
+                         .b = share_vector(group, real, own, load),
+                         .x = share_vector(group, real, own, NULL),
+                         .rows = own.count};
+    weft_result result;
+    together(solve_truthfully(&all, &result));
+    expect_ok(weft_vector_fill(all.x, 0));
+    expect_ok(solve_truthfully(&all, &result));
+    expect_ones(&all, result);
+}
+
 static void ignore_progress(void *data, const weft_progress *progress)
 {
     (void)data;

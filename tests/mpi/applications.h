@@ -13,6 +13,7 @@ void solve_truss(const team *group, const application *self); /* with its coordi
 
 /* The variant is the options of the context, or of the solver. */
 void create_context(const team *group, const application *self);
+void solve_with_ready_solver(const team *group, const application *self);
 void solve_with_hooks(const team *group, const application *self);
 void solve_in_callers_memory(const team *group, const application *self);
 void solve_without_waiting(const team *group, const application *self);

@@ -61,6 +61,13 @@ static void in_common_solves(void **state)
     }
 }
 
+/* One rank may fail after the others have added the solution to their history. */
+static void up_to_the_end_of_a_solve(void **state)
+{
+    const application app = {solve_with_ready_solver, "pc=none rtol=1e-3 guess=projection", false};
+    fail_in_turn(*state, &app, OF_HOST, INT64_MAX);
+}
+
 static void in_other_preconditioners(void **state)
 {
     static const application apps[] = {
@@ -72,7 +79,7 @@ static void in_other_preconditioners(void **state)
         {solve_on_27_points, "pc=isai degree=2 ksp=fgmres", false},
         {solve_on_27_points, "pc=sainv ksp=fcg", false},
         {solve_on_seven_points, "pc=neumann executor=dataflow", false},
-        {solve_on_seven_points, "pc=chebyshev", false},
+        {solve_on_seven_points, "pc=chebyshev reuse=rebuild", false},
         {solve_on_seven_points, "pc=block-jacobi block-size=3", false}};
     fail_sample(*state, apps, COUNT(apps));
 }
@@ -206,6 +213,7 @@ int main(int argc, char **argv)
         TEST(in_files_and_the_gallery),
         TEST(in_the_algebra),
         TEST(in_common_solves),
+        TEST(up_to_the_end_of_a_solve),
         TEST(in_other_preconditioners),
         TEST(in_multigrid_and_auto),
         TEST(in_callbacks_and_requests),
