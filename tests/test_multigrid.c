@@ -133,6 +133,8 @@ static void a_matrix_with_nothing_to_coarsen_is_solved(void **state)
     expect_within(*state, 1, tridiagonal_matrix(real, 300, 0, 3, 0), "");
     expect_within(*state, 20, tridiagonal_matrix(real, 300, 1, 4, 1), "");
     expect_within(*state, 25, irregular_matrix(real, 400), "");
+    if (context_info(*state).lanes == 1) /* with a row that is too long to be read whole */
+        expect_within(*state, 25, irregular_matrix(real, 4200), "");
 }
 
 static void each_smoother_serves(void **state)

@@ -6,9 +6,7 @@
  * Neighbour k of a node, the strongest first, is neighbour[k nodes + node]. */
 #pragma once
 
-#include "columns.h"
-#include "operands.h"
-#include "shapes.h"
+#include "../factors/search.h"
 
 /* Any other key is the priority of a node that is yet undecided. */
 #define NO_ROOT 0U
@@ -68,13 +66,17 @@ typedef struct {
 /* A scalar's strong connections are those that oppose its diagonal entry, in the product with the
  * first mode. */
 KERNEL weighing rank_entries(strongest *kept, float threshold, int64_t row, const int64_t *start,
-                             const int32_t *column, const scalar *value, mode_view modes)
+                             const int32_t *column, const scalar *value, int64_t first_own,
+                             const int64_t *ghost, mode_view modes)
 {
-    const int64_t begin = start[row], end = start[row + 1];
-    scalar diagonal = 0;
-    for (int64_t k = begin; k < end && is_zero(diagonal); k++)
-        if (column[k] == row)
-            diagonal = modes.count ? value[k] * *modes_of(modes, row) : value[k];
+    const int64_t begin = start[row];
+    const bool is_long = start[row + 1] - begin > WF_LONGEST_READ;
+    const int64_t end = is_long ? begin + WF_LONGEST_READ : start[row + 1];
+    const int64_t at =
+        find_column(column, begin, start[row + 1], first_own, modes.own, ghost, (int32_t)row);
+    scalar diagonal = at < 0 ? (scalar)0 : value[at];
+    if (modes.count)
+        diagonal = diagonal * *modes_of(modes, row);
     const scalar against = (scalar)-1 / diagonal;
     double others = 0;
     for (int64_t k = begin; k < end; k++)
@@ -84,7 +86,7 @@ KERNEL weighing rank_entries(strongest *kept, float threshold, int64_t row, cons
             others += magnitude(ratio);
             offer(kept, threshold, (float)real_part(ratio), column[k]);
         }
-    const weighing found = {magnitude((wide)diagonal), 1 / others};
+    const weighing found = {magnitude((wide)diagonal), is_long ? 0 : 1 / others};
     return found;
 }
 
@@ -150,10 +152,10 @@ KERNEL void find_neighbours(item_work node, int block, int64_t nodes, const int6
     const double most_dominance = 5;
     const mode_view view = {modes, own, mode, ghost_mode};
     strongest kept = {0, {0}, {0}};
-    const weighing found =
-        block == 1 ? rank_entries(&kept, (float)threshold, node, start, column, value, view)
-                   : rank_blocks(&kept, (float)threshold, block, node, start, column, value,
-                                 first_own, own, ghost);
+    const weighing found = block == 1 ? rank_entries(&kept, (float)threshold, node, start, column,
+                                                     value, first_own, ghost, view)
+                                      : rank_blocks(&kept, (float)threshold, block, node, start,
+                                                    column, value, first_own, own, ghost);
     /* On stretched elements, contrary entries cancel others that look strong. */
     const float least = (float)threshold * kept.strength[0] + kept.contrary / 4;
     int count = 0;

@@ -9,8 +9,9 @@
 #include "algebra/transpose.h"
 #include "assembly.h"
 
-/* With fewer rows than these, a lane would wait for its neighbours longer than it computes. */
-enum { LEAST_ROWS_ON_GPU = 50000, LEAST_ROWS_ON_CPU = 1000 };
+/* With fewer rows than these, a lane would wait for its neighbours longer than it computes.
+ * Gathering earlier would cost more than that, as R must then fetch most of the finer level. */
+enum { LEAST_ROWS_ON_GPU = 5000, LEAST_ROWS_ON_CPU = 1000 };
 
 typedef struct {
     int sources;
