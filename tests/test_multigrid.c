@@ -204,6 +204,24 @@ static void a_refresh_follows_new_values(void **state)
     }
 }
 
+/* The first values are not quite symmetric in their bits, so the storage stays as it is. */
+static void a_flow_that_starts_from_rest_gets_a_new_hierarchy(void **state)
+{
+    reference *at_rest = transport_matrix(real, 30, 0);
+    const reference *a = transport_matrix(real, 30, 10);
+    for (int64_t k = 0; k < at_rest->count; k++)
+        at_rest->entries[k].value *= 1 + 1e-15 * hash_to_unit((uint64_t)k);
+    const char *const choices[] = {"pc=amg", "pc=amg ksp=bicgstab"};
+    for (size_t k = 0; k < COUNT(choices); k++) {
+        weft_matrix *matrix = make_matrix(*state, at_rest);
+        weft_solver *solver = make_solver(matrix, choices[k]);
+        expect_ok(weft_matrix_set_values(matrix, make_arrays(a, (array_form){0}).value, WEFT_HOST));
+        const number *r = random_numbers(real, a->rows);
+        expect_near(a, preconditioned(*state, solver, a, r),
+                    preconditioned(*state, make_solver(matrix, choices[k]), a, r));
+    }
+}
+
 static void expect_refusal(weft_status status, const char *word)
 {
     expect_true(status == WEFT_BAD_ARGUMENT);
@@ -245,6 +263,7 @@ int main(void)
         TEST(coordinates_help_a_slender_body),
         TEST(a_near_null_vector_undoes_a_scaling),
         TEST(a_refresh_follows_new_values),
+        TEST(a_flow_that_starts_from_rest_gets_a_new_hierarchy),
         TEST(bad_input_is_refused),
     };
     limit_cpu_workers(1, 3);

@@ -117,11 +117,13 @@ static int64_t sum_storage_versions(const wf_level *level)
                : 0;
 }
 
+/* A hierarchy for Hermitian values diverges under transport, so it must then be built anew. */
 static bool recompute(void *argument)
 {
     wf_preconditioner *pc = argument;
     amg *self = pc->self;
-    if (!wf_scaled_operator_refresh(&self->finest->product))
+    if ((self->finest->is_hermitian && !is_taken_as_hermitian(pc)) ||
+        !wf_scaled_operator_refresh(&self->finest->product))
         return false;
     take_values(pc, self->finest);
     for (wf_level *level = self->finest; level; level = level->coarser) {
