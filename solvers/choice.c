@@ -73,7 +73,7 @@ bool wf_check_symmetry(weft_solver *solver)
     return solver->symmetry.a;
 }
 
-static wf_ladder choose_ladder(const weft_solver *solver, const wf_method *named)
+static wf_ladder choose_ladder(const weft_solver *solver, const wf_method *named, bool a_has_zero)
 {
     const wf_pc_origin *origin = &solver->origin;
     weft_matrix *matrix = origin->source ? origin->source : solver->a.matrix;
@@ -83,7 +83,8 @@ static wf_ladder choose_ladder(const weft_solver *solver, const wf_method *named
     const bool is_hermitian =
         must_be_hermitian ||
         ((named || solver->symmetry.a) && wf_matrix_seems_hermitian(matrix, &solver->options));
-    return wf_ladder_for(matrix, solver->options.rtol, is_hermitian, must_be_hermitian);
+    return wf_ladder_for(matrix, (wf_premises){solver->options.rtol, is_hermitian,
+                                               must_be_hermitian, a_has_zero && !origin->source});
 }
 
 static void add_methods(weft_solver *solver, int index, const wf_method *named, bool may_mix)
@@ -108,18 +109,24 @@ void wf_choose_recipes(weft_solver *solver)
 {
     const wf_method *named = wf_method_named(solver->options.ksp);
     const bool may_mix = tries_mixed(solver);
+    bool has_zero = false;
     if (!named) {
         wf_symmetry_test_destroy(&solver->symmetry);
         solver->symmetry = wf_symmetry_test_create(&solver->a, &solver->options);
+        has_zero = solver->symmetry.weights && !solver->symmetry.weights->diagonal;
         wf_check_symmetry(solver);
     }
-    solver->ladder = choose_ladder(solver, named);
+    solver->ladder = choose_ladder(solver, named, has_zero);
     solver->recipe_count = 0;
     for (int rung = 0; rung < solver->ladder.count; rung++)
         add_methods(solver, rung, named, may_mix);
+    wf_begin_account(solver);
+}
 
+void wf_begin_account(weft_solver *solver)
+{
     solver->account = (wf_account){0};
-    if (!named)
+    if (!wf_method_named(solver->options.ksp))
         wf_account_add(&solver->account, "the system is%s Hermitian",
                        solver->symmetry.a ? "" : " not");
     if (solver->ladder.reason)

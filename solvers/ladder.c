@@ -15,6 +15,8 @@ static const double most_weak_rows = 0.01, usual_digits = 8;
 /* Diffusion opposes the diagonal with all its entries, elasticity with over half, a mass with none.
  */
 static const double least_elliptic = 0.45, most_mass_like = 0.1;
+/* Multigrid interpolates constants, which a matrix with scaled unknowns does not annihilate. */
+static const double least_balanced = 0.5;
 static const double first_drop = 1e-4, first_fill = 10, last_drop = 1e-7;
 /* The strongest factors may take this many updates, which is the rows times a line's length
  * squared. */
@@ -68,47 +70,61 @@ static bool multigrid_pays(const weft_matrix *matrix, const wf_character *rows, 
            cost.steps * (entries + cost.of_multigrid);
 }
 
-/* The rungs that cost no more memory than a few copies of the matrix. */
-static void add_light_rungs(wf_ladder *ladder, const weft_matrix *matrix, double rtol,
-                            bool is_hermitian, bool must_be_hermitian)
+static bool is_partial(double part)
 {
+    return part > 0 && part < 1;
+}
+
+/* The rungs that cost no more memory than a few copies of the matrix. */
+static void add_light_rungs(wf_ladder *ladder, const weft_matrix *matrix, wf_premises known)
+{
+    static const char large[] = "the matrix is large and like diffusion or elasticity";
     const wf_character rows = read_character(matrix);
+    const bool is_hermitian = known.is_hermitian, is_dominant = rows.weak <= most_weak_rows;
     const bool is_elliptic = rows.opposing >= least_elliptic || matrix->modes > 0;
+    const bool has_modes = rows.balanced >= least_balanced || matrix->modes > 0;
     const char *one_level = matrix->context->on_gpu ? "ainv" : is_hermitian ? "ic" : "ilu";
-    const bool suits_multigrid = multigrid_pays(matrix, &rows, rtol) && is_elliptic;
-    ladder->has_zero_diagonal = rows.zero > 0;
-    if (rows.zero > 0 || (rows.negative > 0 && rows.negative < 1)) {
-        ladder->reason = rows.zero > 0 ? "the diagonal has zeros" : "the diagonal has both signs";
-        add(ladder, must_be_hermitian ? "diagonal" : "ilu", must_be_hermitian);
-    } else if (rows.weak <= most_weak_rows || (is_hermitian && rows.opposing <= most_mass_like)) {
-        ladder->reason = rows.weak <= most_weak_rows ? "the diagonal dominates"
-                                                     : "the matrix is like a mass matrix";
+    const bool pays = multigrid_pays(matrix, &rows, known.rtol);
+    const bool suits_multigrid = pays && is_elliptic && has_modes;
+    ladder->has_zero_diagonal = known.has_zero_diagonal || rows.zero > 0;
+    if (ladder->has_zero_diagonal || is_partial(rows.negative)) {
+        ladder->reason =
+            ladder->has_zero_diagonal ? "the diagonal has zeros" : "the diagonal has both signs";
+        /* Rows that only fix a boundary value need not have the sign of the others. */
+        if (suits_multigrid && !is_dominant && !is_partial(rows.weak_negative) &&
+            !ladder->has_zero_diagonal && !known.must_be_hermitian) {
+            ladder->reason = large;
+            add(ladder, "amg", false);
+        }
+        add(ladder, known.must_be_hermitian ? "diagonal" : "ilu", known.must_be_hermitian);
+    } else if (is_dominant || (is_hermitian && rows.opposing <= most_mass_like)) {
+        ladder->reason =
+            is_dominant ? "the diagonal dominates" : "the matrix is like a mass matrix";
         add(ladder, "diagonal", is_hermitian);
         add(ladder, one_level, is_hermitian);
     } else if (suits_multigrid) {
-        ladder->reason = "the matrix is large and like diffusion or elasticity";
+        ladder->reason = large;
         add(ladder, "amg", is_hermitian);
         add(ladder, one_level, is_hermitian);
     } else {
-        ladder->reason = is_elliptic
-                             ? "the matrix is too small for multigrid to pay at this tolerance"
-                             : "the signs of the entries do not suit multigrid";
+        ladder->reason = !is_elliptic ? "the signs of the entries do not suit multigrid"
+                         : pays       ? "the rows do not sum to about zero, as multigrid expects"
+                                : "the matrix is too small for multigrid to pay at this tolerance";
         add(ladder, one_level, is_hermitian);
         if (is_elliptic)
             add(ladder, "amg", is_hermitian);
     }
 }
 
-wf_ladder wf_ladder_for(const weft_matrix *matrix, double rtol, bool is_hermitian,
-                        bool must_be_hermitian)
+wf_ladder wf_ladder_for(const weft_matrix *matrix, wf_premises known)
 {
     wf_ladder ladder = {0};
-    add_light_rungs(&ladder, matrix, rtol, is_hermitian || must_be_hermitian, must_be_hermitian);
+    add_light_rungs(&ladder, matrix, known);
     const wf_rung patient = {.pc = "diagonal"};
     const bool factors_early = matrix->all_entries <= MOST_ENTRIES_TO_FACTOR_EARLY;
     const double last_fill =
         2 * sqrt(most_updates * (double)matrix->rows.size) / fmax(1, (double)matrix->all_entries);
-    const char *threshold = must_be_hermitian ? "ict" : "ilut";
+    const char *threshold = known.must_be_hermitian ? "ict" : "ilut";
     if (!factors_early)
         ladder.rungs[ladder.count++] = patient;
     ladder.rungs[ladder.count++] =
@@ -119,6 +135,11 @@ wf_ladder wf_ladder_for(const weft_matrix *matrix, double rtol, bool is_hermitia
     if (factors_early)
         ladder.rungs[ladder.count++] = patient;
     return ladder;
+}
+
+bool wf_ladder_counts_on_jacobi(const wf_ladder *ladder)
+{
+    return ladder->rungs[0].is_tentative && wf_chose(ladder->rungs[0].pc, "diagonal");
 }
 
 /* These give up only after a matching and the largest shift, which more fill does not help. */

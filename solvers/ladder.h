@@ -18,13 +18,22 @@ typedef struct {
     wf_rung rungs[WF_MOST_RUNGS];
     int count;
     const char *reason;     /* for the first; NULL if the caller chose it */
-    bool has_zero_diagonal; /* among the rows that were read */
+    bool has_zero_diagonal; /* as far as is known */
 } wf_ladder;
 
-/* Collective. One rung, which is not tentative, can always be made. If the ladder
- * `must_be_hermitian`, so are its preconditioners. */
-wf_ladder wf_ladder_for(const weft_matrix *matrix, double rtol, bool is_hermitian,
-                        bool must_be_hermitian);
+/* What the solver knows before any rows are read. */
+typedef struct {
+    double rtol;
+    bool is_hermitian;
+    bool must_be_hermitian; /* the preconditioners, for a method that was named */
+    bool has_zero_diagonal; /* for certain; a sample may miss a few such rows */
+} wf_premises;
+
+/* Collective. One rung, which is not tentative, can always be made. */
+wf_ladder wf_ladder_for(const weft_matrix *matrix, wf_premises known);
+
+/* Whether the first rung is Jacobi, for values that were easy and may not stay so. */
+bool wf_ladder_counts_on_jacobi(const wf_ladder *ladder);
 
 /* Whether a rung that finds no usable pivot shows that a later one would not either. */
 bool wf_rung_shares_failure(const wf_rung *failed, const wf_rung *later);

@@ -91,6 +91,27 @@ static void rebuild(weft_solver *solver)
     wf_solver_start(solver);
 }
 
+/* The test of symmetry goes first, so that a preconditioner which asks finds its answer. */
+static void adapt(weft_solver *solver, weft_reuse reuse)
+{
+    const bool was_hermitian = solver->symmetry.a;
+    wf_problem_gauge(&solver->a, solver->residual, solver->best, solver->measure);
+    solver->account.text[solver->account.lasting] = 0;
+    if (!wf_check_symmetry(solver) && was_hermitian) {
+        if (solver->ladder.count > 1) {
+            rebuild(solver); /* as the ladder was for Hermitian values */
+            return;
+        }
+        wf_begin_account(solver);
+    }
+    if (reuse == WEFT_KEPT && can_keep(solver))
+        wf_solver_refresh_attempt(solver);
+    else
+        wf_solver_refresh_preconditioner(solver);
+    wf_solver_prepare_first(solver);
+    wf_wait(solver->a.context);
+}
+
 static void follow(weft_solver *solver, wf_versions version, weft_reuse reuse)
 {
     weft_context *context = solver->a.context;
@@ -101,23 +122,22 @@ static void follow(weft_solver *solver, wf_versions version, weft_reuse reuse)
         wf_matrix_values_changed(solver->partition.matrix);
     }
     solver->version = version;
-    if (reuse == WEFT_REBUILT) {
+    if (reuse == WEFT_REBUILT)
         rebuild(solver);
-    } else {
-        wf_problem_gauge(&solver->a, solver->residual, solver->best, solver->measure);
-        if (reuse == WEFT_KEPT && can_keep(solver))
-            wf_solver_refresh_attempt(solver);
-        else
-            wf_solver_refresh_preconditioner(solver);
-        const bool was_hermitian = solver->symmetry.a;
-        if (!wf_check_symmetry(solver) && was_hermitian && solver->ladder.count > 1) {
-            rebuild(solver); /* as the ladder was for Hermitian values */
-        } else {
-            wf_solver_prepare_first(solver);
-            wf_wait(context);
-        }
-    }
+    else
+        adapt(solver, reuse);
     solver->setup_seconds = wf_seconds() - began;
+}
+
+/* Jacobi seldom fails, so nothing else would make `auto` choose again as a time step grows. */
+static bool has_outgrown_jacobi(const weft_solver *solver)
+{
+    enum { LEAST_GROWTH = 2, MOST_EASY_ITERATIONS = 100 };
+    const wf_pc_record *record = &solver->pc_record;
+    return wf_ladder_counts_on_jacobi(&solver->ladder) && solver->pc_rung == 0 &&
+           wf_chose(solver->options.reuse, "auto") &&
+           record->last_iterations > MOST_EASY_ITERATIONS &&
+           record->last_iterations > LEAST_GROWTH * record->first_iterations;
 }
 
 /* A rebuild from the same values would gain nothing. */
@@ -125,8 +145,9 @@ static bool has_aged(const weft_solver *solver, wf_versions version)
 {
     const wf_pc_record *record = &solver->pc_record;
     const double growth = solver->options.rebuild_growth;
-    return growth > 0 && version.of_pc != record->first_version &&
-           (double)record->last_iterations > growth * (double)record->first_iterations;
+    const bool has_grown =
+        growth > 0 && (double)record->last_iterations > growth * (double)record->first_iterations;
+    return version.of_pc != record->first_version && (has_grown || has_outgrown_jacobi(solver));
 }
 
 /* `auto` chooses again if the values that it saw were never used, as placeholders are not, or if

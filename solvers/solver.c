@@ -63,6 +63,7 @@ static void set_up_recipe(weft_solver *solver, int index)
 static void pass_over(weft_solver *solver, int rung, weft_status why)
 {
     wf_account *account = &solver->account;
+    const bool precedes_runs = strlen(account->text) == account->lasting;
     wf_solver_drop_preconditioner(solver);
     solver->lacks_rung[rung] = true;
     solver->doubts_ladder |= why != WEFT_OUT_OF_MEMORY;
@@ -71,7 +72,7 @@ static void pass_over(weft_solver *solver, int rung, weft_status why)
             wf_rung_shares_failure(&solver->ladder.rungs[rung], &solver->ladder.rungs[k]);
     wf_account_add(account, "%s %s", solver->ladder.rungs[rung].pc,
                    why == WEFT_OUT_OF_MEMORY ? "does not fit in memory" : "finds no usable pivot");
-    if (!solver->in_use[0])
+    if (precedes_runs)
         account->lasting = strlen(account->text);
 }
 

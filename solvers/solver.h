@@ -107,6 +107,9 @@ double wf_solver_norm(const weft_solver *solver, const wf_array *vector);
 void wf_choose_recipes(weft_solver *solver);
 bool wf_check_symmetry(weft_solver *solver);
 
+/* Starts the account anew, with the reasons for the recipes. */
+void wf_begin_account(weft_solver *solver);
+
 /* Whether iterations in float count against max-it. */
 bool wf_counts_float(const wf_options *options);
 

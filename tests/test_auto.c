@@ -5,6 +5,8 @@
 #include "objects.h"
 #include "solving.h"
 
+#include <weft/weft_inspect.h>
+
 #include <string.h>
 
 static const scalar_type *const real = &scalar_types[WEFT_DOUBLE];
@@ -57,6 +59,79 @@ static void the_choice_follows_the_matrix(void **state)
 static void a_large_elliptic_system_gets_multigrid(void **state)
 {
     expect_choice(*state, large_diffusion(*state), "amg", "large");
+}
+
+static weft_preview preview_of(weft_context *context, const reference *a)
+{
+    weft_preview preview;
+    expect_ok(weft_solver_preview(make_matrix(context, a), "", &preview));
+    return preview;
+}
+
+/* A line is so long for its entries that multigrid pays early. */
+static reference *long_line(number sign)
+{
+    return tridiagonal_matrix(real, 8000, -sign, 2 * sign, -sign);
+}
+
+static void scaled_unknowns_put_multigrid_second(void **state)
+{
+    reference *a = long_line(1);
+    expect_mention(preview_of(*state, a).pc, "amg");
+    for (triplet *e = a->entries; e < a->entries + a->count; e++)
+        e->value *= (1 + e->row % 2) * (1 + e->column % 2);
+    const weft_preview preview = preview_of(*state, a);
+    expect_mention(preview.reasons, "do not sum");
+    expect_mention(preview.fallbacks, "amg");
+}
+
+static void boundary_rows_of_the_other_sign_allow_multigrid(void **state)
+{
+    reference *a = long_line(-1);
+    for (triplet *e = a->entries; e < a->entries + a->count; e++)
+        if (e->row % 100 == 0 || e->column % 100 == 0)
+            e->value = e->row == e->column;
+    expect_choice(*state, a, "amg", "large");
+    for (triplet *e = a->entries; e < a->entries + a->count; e++)
+        e->value *= e->row % 2 ? 1 : -1;
+    expect_mention(preview_of(*state, a).reasons, "both signs");
+}
+
+static void a_zero_that_the_sample_would_miss_counts(void **state)
+{
+    for (int64_t row = 7; row < 10; row++) {
+        reference *a = tridiagonal_matrix(real, 30000, -1, 2, -1);
+        reference_add(a, row, row, -2);
+        expect_mention(preview_of(*state, a).reasons, "zeros");
+    }
+}
+
+static void set_values(weft_matrix *matrix, const reference *a)
+{
+    expect_ok(weft_matrix_set_values(matrix, make_arrays(a, (array_form){0}).value, WEFT_HOST));
+}
+
+static void jacobi_is_left_once_the_values_outgrow_it(void **state)
+{
+    const reference *easy = tridiagonal_matrix(real, 150, -1, 9, -1),
+                    *hard = tridiagonal_matrix(real, 150, -1, 2, -1);
+    weft_matrix *matrix = make_matrix(*state, easy);
+    weft_solver *solver = make_solver(matrix, "");
+    expect_mention(solve_with(*state, solver, easy).result.pc, "jacobi");
+    set_values(matrix, hard);
+    expect_true(solve_with(*state, solver, hard).result.reuse == WEFT_REFRESHED);
+    const told later = solve_with(*state, solver, hard);
+    expect_true(later.result.converged && !strstr(later.choices, "jacobi"));
+    expect_true(solve_with(*state, solver, hard).result.reuse == WEFT_KEPT);
+}
+
+static void the_account_follows_new_values(void **state)
+{
+    weft_matrix *matrix = make_matrix(*state, tridiagonal_matrix(real, 50, -1, 3, -1));
+    weft_solver *solver = make_solver(matrix, "pc=jacobi");
+    const reference *a = tridiagonal_matrix(real, 50, -1, 3, -0.5);
+    set_values(matrix, a);
+    expect_mention(solve_with(*state, solver, a).choices, "not Hermitian");
 }
 
 /* Random entries around a weak diagonal, which only nearly complete factors can solve. */
@@ -177,6 +252,11 @@ int main(void)
     const struct CMUnitTest tests[] = {
         TEST(the_choice_follows_the_matrix),
         TEST(a_large_elliptic_system_gets_multigrid),
+        TEST(scaled_unknowns_put_multigrid_second),
+        TEST(boundary_rows_of_the_other_sign_allow_multigrid),
+        TEST(a_zero_that_the_sample_would_miss_counts),
+        TEST(jacobi_is_left_once_the_values_outgrow_it),
+        TEST(the_account_follows_new_values),
         TEST(a_stall_leads_to_a_stronger_choice_that_is_remembered),
         TEST(an_explicit_choice_stays),
         TEST(placeholders_do_not_fix_the_choice),

@@ -5,14 +5,24 @@
 #include "operands.h"
 #include "shapes.h"
 
-enum { SAMPLED_SUM, ZERO_SUM, NEGATIVE_SUM, WEAK_SUM, OPPOSING_SUM, REACH_SUM };
+enum {
+    SAMPLED_SUM,
+    ZERO_SUM,
+    NEGATIVE_SUM,
+    WEAK_SUM,
+    WEAK_NEGATIVE_SUM,
+    OPPOSING_SUM,
+    BALANCED_SUM,
+    REACH_SUM
+};
 
 /* Reads a row taken at random from stretch `item` of the rows. It is weak unless its diagonal entry
- * exceeds the sum of the others by the part `slack`. */
+ * exceeds the sum of the others by the part `slack`, and balanced if its entries nearly cancel. */
 KERNEL void read_character(team_work team, int64_t rows, int64_t samples, const int64_t *start,
                            const int32_t *column, const scalar *value, int64_t first_own,
                            int64_t own, const int64_t *ghost, double slack)
 {
+    const double most_imbalance = 0.02;
     const int64_t first = team.item * rows / samples;
     const uint64_t count = (uint64_t)((team.item + 1) * rows / samples - first);
     const int64_t row = first + (int64_t)(scramble((uint64_t)team.item + 1) % count);
@@ -22,17 +32,21 @@ KERNEL void read_character(team_work team, int64_t rows, int64_t samples, const 
     const wide diagonal = (wide)team_sum(team, part);
 
     double size = 0, against = 0;
+    wide balance = 0;
     for (int64_t k = start[row] + team.member; k < start[row + 1]; k += team.size)
         if (column[k] != row && magnitude(diagonal) > 0) {
             const wide ratio = (wide)value[k] / diagonal;
             size += magnitude(ratio);
             against += fmax(0.0, -real_part(ratio));
+            balance += ratio;
         }
     size = real_part((wide)team_sum(team, (scalar)(real)size));
     against = real_part((wide)team_sum(team, (scalar)(real)against));
+    balance = (wide)team_sum(team, (scalar)balance) + (wide)1;
     if (team.member > 0)
         return;
     const bool is_weak = !(size < 1 - slack);
+    const bool is_balanced = magnitude(balance) <= most_imbalance * size;
     if (start[row + 1] > start[row]) {
         const int64_t low = global_column(column[start[row]], first_own, own, ghost);
         const int64_t high = global_column(column[start[row + 1] - 1], first_own, own, ghost);
@@ -42,6 +56,8 @@ KERNEL void read_character(team_work team, int64_t rows, int64_t samples, const 
     *sum_at(team.sums, ZERO_SUM, 0) += (wide)(magnitude(diagonal) == 0 ? 1 : 0);
     *sum_at(team.sums, NEGATIVE_SUM, 0) += (wide)(real_part(diagonal) < 0 ? 1 : 0);
     *sum_at(team.sums, WEAK_SUM, 0) += (wide)(is_weak ? 1 : 0);
+    *sum_at(team.sums, WEAK_NEGATIVE_SUM, 0) += (wide)(is_weak && real_part(diagonal) < 0 ? 1 : 0);
+    *sum_at(team.sums, BALANCED_SUM, 0) += (wide)(is_weak && is_balanced ? 1 : 0);
     *sum_at(team.sums, OPPOSING_SUM, 0) += (wide)(is_weak && isfinite(size) ? against / size : 0);
 }
 
@@ -52,5 +68,8 @@ KERNEL void conclude_character(const read_character_operands *operands, const wf
     operands->found->negative = totals[NEGATIVE_SUM].re / sampled;
     operands->found->weak = totals[WEAK_SUM].re / sampled;
     operands->found->reach = totals[REACH_SUM].re / sampled;
-    operands->found->opposing = totals[OPPOSING_SUM].re / fmax(1.0, totals[WEAK_SUM].re);
+    const double weak = fmax(1.0, totals[WEAK_SUM].re);
+    operands->found->weak_negative = totals[WEAK_NEGATIVE_SUM].re / weak;
+    operands->found->balanced = totals[BALANCED_SUM].re / weak;
+    operands->found->opposing = totals[OPPOSING_SUM].re / weak;
 }

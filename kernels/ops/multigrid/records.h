@@ -11,7 +11,8 @@ enum {
 };
 
 typedef struct {
-    double zero, negative, weak; /* the parts of the rows with such a diagonal entry */
+    double zero, negative, weak;    /* the parts of the rows with such a diagonal entry */
+    double weak_negative, balanced; /* the parts of the weak rows that are so */
     double opposing; /* the mean part of a weak row's other entries that has the opposite sign */
     double reach;    /* half the mean distance from a row's first column to its last */
 } wf_character;
