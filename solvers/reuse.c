@@ -129,25 +129,13 @@ static void follow(weft_solver *solver, wf_versions version, weft_reuse reuse)
     solver->setup_seconds = wf_seconds() - began;
 }
 
-/* Jacobi seldom fails, so nothing else would make `auto` choose again as a time step grows. */
-static bool has_outgrown_jacobi(const weft_solver *solver)
-{
-    enum { LEAST_GROWTH = 2, MOST_EASY_ITERATIONS = 100 };
-    const wf_pc_record *record = &solver->pc_record;
-    return wf_ladder_counts_on_jacobi(&solver->ladder) && solver->pc_rung == 0 &&
-           wf_chose(solver->options.reuse, "auto") &&
-           record->last_iterations > MOST_EASY_ITERATIONS &&
-           record->last_iterations > LEAST_GROWTH * record->first_iterations;
-}
-
 /* A rebuild from the same values would gain nothing. */
 static bool has_aged(const weft_solver *solver, wf_versions version)
 {
     const wf_pc_record *record = &solver->pc_record;
     const double growth = solver->options.rebuild_growth;
-    const bool has_grown =
-        growth > 0 && (double)record->last_iterations > growth * (double)record->first_iterations;
-    return version.of_pc != record->first_version && (has_grown || has_outgrown_jacobi(solver));
+    return growth > 0 && version.of_pc != record->first_version &&
+           (double)record->last_iterations > growth * (double)record->first_iterations;
 }
 
 /* `auto` chooses again if the values that it saw were never used, as placeholders are not, or if
@@ -192,16 +180,26 @@ void wf_solver_update(weft_solver *solver, wf_purpose purpose)
         wf_solver_prepare_first(solver);
 }
 
+/* Jacobi seldom stalls, so nothing else would make `auto` choose again as a time step grows. */
+static bool has_outgrown_jacobi(const weft_solver *solver)
+{
+    enum { LEAST_GROWTH = 2, MOST_EASY_ITERATIONS = 100 };
+    const wf_pc_record *record = &solver->pc_record;
+    return wf_ladder_counts_on_jacobi(&solver->ladder) && solver->pc_rung == 0 &&
+           record->last_iterations > MOST_EASY_ITERATIONS &&
+           record->last_iterations > LEAST_GROWTH * record->first_iterations;
+}
+
 void wf_solver_note_solve(weft_solver *solver, int first_rung, weft_result *result)
 {
-    solver->doubts_ladder |=
-        solver->pc_rung != first_rung && solver->ladder_version != solver->version.of_pc;
     wf_pc_record *record = &solver->pc_record;
     result->reuse = record->news;
     record->news = WEFT_KEPT;
     record->last_iterations = result->iterations;
     if (record->first_iterations == 0)
         record->first_iterations = result->iterations;
+    if (solver->ladder_version != solver->version.of_pc)
+        solver->doubts_ladder |= solver->pc_rung != first_rung || has_outgrown_jacobi(solver);
 }
 
 weft_status weft_solver_refresh(weft_solver *solver)

@@ -106,34 +106,6 @@ static void a_zero_that_the_sample_would_miss_counts(void **state)
     }
 }
 
-static void set_values(weft_matrix *matrix, const reference *a)
-{
-    expect_ok(weft_matrix_set_values(matrix, make_arrays(a, (array_form){0}).value, WEFT_HOST));
-}
-
-static void jacobi_is_left_once_the_values_outgrow_it(void **state)
-{
-    const reference *easy = tridiagonal_matrix(real, 150, -1, 9, -1),
-                    *hard = tridiagonal_matrix(real, 150, -1, 2, -1);
-    weft_matrix *matrix = make_matrix(*state, easy);
-    weft_solver *solver = make_solver(matrix, "");
-    expect_mention(solve_with(*state, solver, easy).result.pc, "jacobi");
-    set_values(matrix, hard);
-    expect_true(solve_with(*state, solver, hard).result.reuse == WEFT_REFRESHED);
-    const told later = solve_with(*state, solver, hard);
-    expect_true(later.result.converged && !strstr(later.choices, "jacobi"));
-    expect_true(solve_with(*state, solver, hard).result.reuse == WEFT_KEPT);
-}
-
-static void the_account_follows_new_values(void **state)
-{
-    weft_matrix *matrix = make_matrix(*state, tridiagonal_matrix(real, 50, -1, 3, -1));
-    weft_solver *solver = make_solver(matrix, "pc=jacobi");
-    const reference *a = tridiagonal_matrix(real, 50, -1, 3, -0.5);
-    set_values(matrix, a);
-    expect_mention(solve_with(*state, solver, a).choices, "not Hermitian");
-}
-
 /* Random entries around a weak diagonal, which only nearly complete factors can solve. */
 static const reference *hard_matrix(void)
 {
@@ -187,6 +159,26 @@ static void placeholders_do_not_fix_the_choice(void **state)
         expect_mention(solve_anew(*state, matrix, solver, a).result.pc, fresh.result.pc);
         expect_true(solve_anew(*state, matrix, solver, a).result.reuse == WEFT_REFRESHED);
     }
+}
+
+static void jacobi_is_left_once_the_values_outgrow_it(void **state)
+{
+    const reference *easy = tridiagonal_matrix(real, 150, -1, 9, -1),
+                    *hard = tridiagonal_matrix(real, 150, -1, 2, -1);
+    weft_matrix *matrix = make_matrix(*state, easy);
+    weft_solver *solver = make_solver(matrix, "");
+    solve_with(*state, solver, easy);
+    expect_mention(solve_anew(*state, matrix, solver, hard).result.pc, "jacobi");
+    const told later = solve_anew(*state, matrix, solver, hard);
+    expect_true(later.result.converged && !strstr(later.choices, "jacobi"));
+    expect_true(solve_anew(*state, matrix, solver, hard).result.reuse == WEFT_REFRESHED);
+}
+
+static void the_account_follows_new_values(void **state)
+{
+    weft_matrix *matrix = make_matrix(*state, line(-1, 3, -1));
+    weft_solver *solver = make_solver(matrix, "pc=jacobi");
+    expect_mention(solve_anew(*state, matrix, solver, line(-1, 3, -0.5)).choices, "not Hermitian");
 }
 
 static void one_bad_step_does_not_spoil_the_rest(void **state)

@@ -82,7 +82,7 @@ static void the_hierarchy_does_not_depend_on_the_lanes(void **state)
     weft_context *alone = make_context("device=cpu workers=1");
     const reference *systems[] = {transport_matrix(real, 5, 0), transport_matrix(real, 30, 4),
                                   transport_matrix(real, 130, 0)};
-    for (int k = 0; k < COUNT(systems); k++) {
+    for (size_t k = 0; k < sizeof systems / sizeof(reference *); k++) {
         const reference *a = systems[k];
         const number *r = random_numbers(real, a->rows);
         weft_solver *solver = make_solver(make_matrix(*state, a), "pc=amg partition=given");

@@ -111,10 +111,11 @@ static bool build(void *argument)
 
 static int64_t sum_storage_versions(const wf_level *level)
 {
-    return level->coarser
-               ? level->p->storage_version + level->r->storage_version +
-                     level->coarser->a->storage_version + sum_storage_versions(level->coarser)
-               : 0;
+    int64_t sum = 0;
+    for (; level->coarser; level = level->coarser)
+        sum += level->p->storage_version + level->r->storage_version +
+               level->coarser->a->storage_version;
+    return sum;
 }
 
 /* A hierarchy for Hermitian values diverges under transport, so it must then be built anew. */
@@ -147,6 +148,7 @@ static bool refresh(wf_preconditioner *pc)
 }
 
 /* Coarse levels go first, as their matrices are made from those before. */
+/* NOLINTNEXTLINE(misc-no-recursion): at most MOST_LEVELS deep */
 static void destroy_levels(wf_level *level)
 {
     if (!level)

@@ -48,6 +48,7 @@ static void relax(const wf_level *level, wf_graph *graph, double step, const wf_
     }
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): once for each level */
 static void correct_from_coarser(const wf_level *level, wf_graph *graph, int sweeps,
                                  const wf_array *b)
 {
@@ -62,6 +63,7 @@ static void correct_from_coarser(const wf_level *level, wf_graph *graph, int swe
         (wf_product){.alpha = {1, 0}, .x = coarser->x, .beta = {1, 0}, .y = level->x});
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion) */
 void wf_cycle(const wf_level *level, wf_graph *graph, int sweeps, weft_type type, double factor,
               const wf_array *r, wf_array *z)
 {
