@@ -88,7 +88,7 @@ void wf_cycle(const wf_level *level, wf_graph *graph, int sweeps, weft_type type
     if (level->coarser)
         correct_from_coarser(level, graph, sweeps, b);
     /* An unsmoothed R makes each level too stiff for diffusion, which a second correction mends. */
-    if (level->tentative && level->depth == 1) {
+    if (level->coarser && level->tentative && level->depth == 1) {
         relax(level, graph, step_of(level, 0, sweeps), b, level->type, level->x);
         correct_from_coarser(level, graph, sweeps, b);
     }

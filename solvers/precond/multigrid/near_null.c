@@ -126,12 +126,12 @@ static wf_array *make_rigid_motions(const weft_matrix *matrix, double *position,
 {
     weft_context *context = matrix->context;
     const int64_t rows = matrix->rows.local;
-    for (int64_t i = 0; i < rows && !wf_failed(context); i++)
+    for (int64_t i = 0; position && i < rows && !wf_failed(context); i++)
         if (!isfinite(position[i]))
             wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "position[%lld] is not finite",
                     (long long)i);
     weft_complex *motion = wf_allocate(&context->failure, rows * count, sizeof *motion);
-    if (wf_agree(context)) {
+    if (wf_agree(context) && position) {
         centre(context, position, rows, dimensions);
         list_motions(position, rows, dimensions, count, motion);
     }
