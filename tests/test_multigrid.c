@@ -127,6 +127,32 @@ static void a_consistent_singular_system_is_solved(void **state)
     }
 }
 
+/* A smooth b makes x large, and with it the rounding that leaves A's range. */
+static void a_singular_system_with_scaled_rows_is_solved(void **state)
+{
+    reference *a = no_flux_matrix(real, (stencil){60, 50, 1, SYMMETRIC, true, false});
+    number *b = scratch(a->rows, sizeof *b);
+    for (int64_t i = 0; i < a->rows; i++)
+        b[i] = (2 * i < a->rows ? 1 : -1) * (2 + hash_to_unit((uint64_t)i));
+    for (triplet *e = a->entries; e < a->entries + a->count; e++)
+        e->value = (double)(e->value * (2 + hash_to_unit((uint64_t)e->row)));
+    const solve_request request = {a, b, .options = "pc=amg ksp=gmres precision=double"};
+    expect_true(expect_solved(*state, request).result.iterations <= 40);
+}
+
+static void a_complex_factor_does_not_change_the_cycle(void **state)
+{
+    const reference *a = transport_matrix(&scalar_types[WEFT_COMPLEX_DOUBLE], 30, 0.1);
+    const reference *turned = reference_scaled(a, 1 + I);
+    const number *r = random_numbers(a->type, a->rows);
+    number *turned_r = scratch(a->rows, sizeof *turned_r);
+    for (int64_t i = 0; i < a->rows; i++)
+        turned_r[i] = r[i] * (1 + I);
+    expect_near(
+        a, preconditioned(*state, make_solver(make_matrix(*state, turned), "pc=amg"), a, turned_r),
+        preconditioned(*state, make_solver(make_matrix(*state, a), "pc=amg"), a, r));
+}
+
 static void a_matrix_with_nothing_to_coarsen_is_solved(void **state)
 {
     expect_within(*state, 1, tridiagonal_matrix(real, 1, 0, 3, 0), "");
@@ -258,6 +284,8 @@ int main(void)
         TEST(transport_takes_few_iterations),
         TEST(cg_copes_with_replaced_rows),
         TEST(a_consistent_singular_system_is_solved),
+        TEST(a_singular_system_with_scaled_rows_is_solved),
+        TEST(a_complex_factor_does_not_change_the_cycle),
         TEST(a_matrix_with_nothing_to_coarsen_is_solved),
         TEST(each_smoother_serves),
         TEST(coordinates_help_a_slender_body),

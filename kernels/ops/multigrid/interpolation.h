@@ -9,6 +9,7 @@
 #pragma once
 
 #include "aggregates.h"
+#include "length.h"
 
 /* A node's own aggregate, and then those that most of its strong neighbours are in. */
 KERNEL int choose_sources(int64_t node, int block, int64_t nodes, const uint8_t *degree,
@@ -121,7 +122,7 @@ KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
         else if (s < 0 && there != WF_NO_AGGREGATE && is_alike)
             lumped += (wide)value[k];
         else
-            norm += magnitude((wide)value[k]);
+            norm += length_of((wide)value[k]);
         if (there == WF_NO_AGGREGATE)
             continue;
         s = s < 0 ? sources.home : s;
@@ -131,7 +132,7 @@ KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
             sum[s * modes + m] += value[k] * modes_of(view, j)[m];
     }
 
-    norm += magnitude(diagonal + lumped);
+    norm += length_of(diagonal + lumped);
     const wide step = conjugate(diagonal) * (damping / (sqrt(square(diagonal)) * norm));
     for (int s = 0; s < sources.count; s++)
         for (int m = 0; m < width; m++) {

@@ -5,13 +5,9 @@
  * be rounding alone. Its `floor` is a bound on that rounding, with the sign that it should have. */
 #pragma once
 
+#include "length.h"
 #include "operands.h"
 #include "shapes.h"
-
-KERNEL double length_of(wide z)
-{
-    return WF_COMPLEX ? hypot(real_part(z), imaginary_part(z)) : fabs(real_part(z));
-}
 
 /* A dominant row is weighed so that the usual step of 5/3 solves it, and does not overshoot. The
  * finest level makes its floor, and notes the first row that it cannot weigh. */
