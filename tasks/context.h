@@ -70,7 +70,8 @@ static inline bool wf_failed(const weft_context *context)
 
 /* A public call runs between wf_enter and wf_finish, which reports the failure, if any. One that
  * is collective ends with wf_finish_together, and one that returns no status with wf_leave.
- * Entering waits for the context's requests. */
+ * Entering waits for the context's requests. The ranks must agree before a nested collective one,
+ * whose end forgets an agreement that a rank which has skipped ahead would remember. */
 void wf_enter(weft_context *context);
 void wf_leave(weft_context *context);
 weft_status wf_finish(weft_context *context);

@@ -98,11 +98,10 @@ static bool create(wf_preconditioner *pc)
     const weft_matrix *a = pc->matrix;
     weft_context *context = a->context;
     const int degree = pc->options->degree ? (int)pc->options->degree : 1;
-    wf_pass_on(weft_vector_create(context, a->type, pc->rows->local, &self->d), &context->failure);
+    self->d = wf_vector_create(context, a->type, pc->rows);
     self->step = wf_allocate(&context->failure, 2 * degree + OTHER_STEPS, sizeof(weft_matrix *));
     self->diagonal = wf_block_inverses_create(a, a->type, 1);
-    if (wf_failed(context) || !wf_vector_adopt(self->d, "d", context, a->type, pc->rows) ||
-        !invert_diagonal(pc))
+    if (wf_failed(context) || !invert_diagonal(pc))
         return false;
     self->p = derive(pc, degree, self->d);
     return !wf_failed(context) && store(pc);
