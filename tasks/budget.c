@@ -69,8 +69,10 @@ bool wf_host_can_hold(weft_context *context, double more)
 /* Only the pool knows how much of what it keeps can be used again, so it is asked. */
 static void try_on_gpu(weft_context *context, int lane, double bytes)
 {
-    void *trial = WF_HAS_GPU(context) ? wf_gpu_allocate(context->gpu[lane], (size_t)bytes) : NULL;
-    if (WF_HAS_GPU(context) && trial)
+    if (!WF_HAS_GPU(context))
+        return;
+    void *trial = wf_gpu_allocate(context->gpu[lane], (size_t)bytes);
+    if (trial)
         wf_gpu_free(context->gpu[lane], trial);
 }
 

@@ -14,7 +14,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SECONDS_OF_PATIENCE = 120, SYSTEMS = 2 };
+enum { SECONDS_OF_PATIENCE = 120, SYSTEMS = 2, CALLS = 3 };
 
 static const scalar_type *const real = &scalar_types[WEFT_DOUBLE];
 
@@ -52,7 +52,7 @@ static void solve_side_by_side(weft_context *context, const reference *a, const 
     weft_matrix *matrix[SYSTEMS];
     weft_solver *solver[SYSTEMS];
     weft_result result[SYSTEMS];
-    weft_request *request[SYSTEMS][3];
+    weft_request *request[SYSTEMS][CALLS];
     for (int k = 0; k < SYSTEMS; k++) {
         expect_ok(weft_matrix_create_csr_async(context, &csr, &matrix[k], &request[k][0]));
         expect_ok(
@@ -61,7 +61,7 @@ static void solve_side_by_side(weft_context *context, const reference *a, const 
             weft_solver_solve_async(context, &solver[k], bs[k], xs[k], &result[k], &request[k][2]));
     }
     for (int k = 0; k < SYSTEMS; k++) {
-        for (int call = 0; call < COUNT(request[k]); call++)
+        for (int call = 0; call < CALLS; call++)
             expect_ok(weft_request_wait(&request[k][call]));
         expect_true(result[k].converged);
         weft_solver_destroy(solver[k]);
