@@ -71,7 +71,7 @@ static void pass_over(weft_solver *solver, int rung, weft_status why)
         solver->lacks_rung[k] |=
             wf_rung_shares_failure(&solver->ladder.rungs[rung], &solver->ladder.rungs[k]);
     wf_account_add(account, "%s %s", solver->ladder.rungs[rung].pc,
-                   why == WEFT_OUT_OF_MEMORY ? "does not fit in memory" : "finds no usable pivot");
+                   why == WEFT_OUT_OF_MEMORY ? "does not fit in memory" : "cannot be made for it");
     if (precedes_runs)
         account->lasting = strlen(account->text);
 }
