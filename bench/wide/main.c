@@ -43,7 +43,7 @@ int main(int argc, char **argv)
     host_matrix a = host_matrix_from_source(source);
     weft_source_close(source);
 
-    double ms[MOST_OPERATIONS][TYPES];
+    double ms[MOST_OPERATIONS][TYPES] = {{0}};
     (void)printf("%-24s", "");
     for (int type = 0; type < types; type++) {
         operands all = operands_create(context, &a, (weft_type)type);

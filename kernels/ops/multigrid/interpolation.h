@@ -80,6 +80,19 @@ KERNEL int find_source(const row_sources *sources, int32_t aggregate)
     return found;
 }
 
+/* The row of T less `step` times that of A T, or where that is not finite, T's alone. */
+KERNEL void write_row(const row_sources *sources, int modes, const scalar *mode, wide step,
+                      const scalar *sum, scalar *p_value)
+{
+    const int width = modes ? modes : 1;
+    for (int s = 0; s < sources->count; s++)
+        for (int m = 0; m < width; m++) {
+            const scalar plain = s != sources->home ? (scalar)0 : mode ? mode[m] : (scalar)1;
+            const scalar smooth = (scalar)((wide)plain - step * (wide)sum[s * width + m]);
+            p_value[s * width + m] = is_finite((wide)smooth) ? smooth : plain;
+        }
+}
+
 KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
                                  const int32_t *column, const scalar *value, int64_t own,
                                  const int64_t *ghost, const int32_t *aggregate,
@@ -134,14 +147,7 @@ KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
 
     norm += length_of(diagonal + lumped);
     const wide step = conjugate(diagonal) * (damping / (sqrt(square(diagonal)) * norm));
-    for (int s = 0; s < sources.count; s++)
-        for (int m = 0; m < width; m++) {
-            const scalar plain = s != sources.home ? (scalar)0
-                                 : modes           ? mode[row * modes + m]
-                                                   : (scalar)1;
-            const scalar smooth = (scalar)((wide)plain - step * (wide)sum[s * width + m]);
-            p_value[first + (int64_t)s * width + m] = is_finite((wide)smooth) ? smooth : plain;
-        }
+    write_row(&sources, modes, modes ? modes_of(view, row) : NULL, step, sum, p_value + first);
 }
 
 KERNEL wide inner_of_rows(team_work team, const scalar *x, const scalar *y, int64_t length)

@@ -4,6 +4,24 @@
 
 #include "walk.h"
 
+/* Returns whether it is new. Free places hold INT32_MAX, and a full list loses its last. */
+KERNEL bool hold_column(int32_t *held, int room, int count, int32_t column)
+{
+    int is_held = 0;
+    UNROLL_BY(32)
+    for (int k = 0; k < room; k++)
+        is_held |= held[k] == column;
+    if (is_held)
+        return false;
+    UNROLL_BY(32)
+    for (int k = WF_ON_GPU || count == room ? room - 1 : count; k > 0; k--) {
+        const int32_t lesser = held[k] < column ? held[k] : column;
+        held[k] = held[k - 1] > lesser ? held[k - 1] : lesser;
+    }
+    held[0] = held[0] < column ? held[0] : column;
+    return true;
+}
+
 /* As collect_row, for at most `room` columns, a constant. */
 KERNEL void collect_alone(int64_t item, int room, factor_patterns in, int64_t *start,
                           int32_t *column, int32_t *left, uint64_t *left_count)
@@ -17,20 +35,7 @@ KERNEL void collect_alone(int64_t item, int room, factor_patterns in, int64_t *s
     for (int64_t entry = in.a_start[row]; entry < end && count <= room; entry++) {
         const int64_t *run = in.b_start + in.a_column[entry];
         for (int64_t next = run[0], last = run[1]; next < last && count <= room; next++) {
-            const int32_t found = in.b_column[next];
-            int is_held = 0;
-            UNROLL_BY(32)
-            for (int k = 0; k < room; k++)
-                is_held |= held[k] == found;
-            if (is_held)
-                continue;
-            UNROLL_BY(32)
-            for (int k = WF_ON_GPU || count == room ? room - 1 : count; k > 0; k--) {
-                const int32_t lesser = held[k] < found ? held[k] : found;
-                held[k] = held[k - 1] > lesser ? held[k - 1] : lesser;
-            }
-            held[0] = held[0] < found ? held[0] : found;
-            count++;
+            count += hold_column(held, room, count, in.b_column[next]);
         }
     }
     if (!column && count > room)
