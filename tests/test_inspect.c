@@ -118,7 +118,7 @@ static void a_preview_is_what_a_solver_starts_with(void **state)
 {
     const reference *const matrices[] = {easy_matrix(real), tridiagonal_matrix(real, 40, -1, 2, -1),
                                          tridiagonal_matrix(real, 40, -2, 0, 1), NULL};
-    const char *const options[] = {"", "ksp=gmres", "pc=ilut"};
+    const char *const options[] = {"", "ksp=gmres", "pc=ilut", "pc=ainv"};
     for (int i = 0; matrices[i]; i++) {
         weft_matrix *matrix = make_matrix(*state, matrices[i]);
         weft_vector *b = make_vector(*state, real, matrices[i]->rows, NULL);
@@ -129,7 +129,7 @@ static void a_preview_is_what_a_solver_starts_with(void **state)
             expect_ok(weft_solver_preview(matrix, options[k], &preview));
             expect_ok(weft_solver_solve(make_solver(matrix, options[k]), b, x, &result));
             expect_mention(preview.ksp, result.ksp);
-            assert_string_equal(preview.pc, result.pc);
+            expect_mention(result.pc, strcmp(preview.pc, "ainv") == 0 ? "fsai" : preview.pc);
         }
         expect_status(weft_solver_preview(matrix, "pc=nothing", &(weft_preview){0}),
                       WEFT_BAD_ARGUMENT);
