@@ -45,6 +45,11 @@ struct weft_matrix {
     double setup_seconds; /* spent on it since its CSR arrays reached the lanes */
 };
 
+static inline double wf_mean_row_length(const weft_matrix *matrix)
+{
+    return (double)matrix->all_entries / (double)(matrix->rows.size > 0 ? matrix->rows.size : 1);
+}
+
 /* Collective. A matrix with `rows` on this rank, and no entries yet. NULL if the sizes or the type
  * are invalid. */
 weft_matrix *wf_matrix_create(weft_context *context, weft_type type, int64_t rows, int64_t cols);

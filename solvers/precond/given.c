@@ -2,6 +2,7 @@
  * plain map, even if it is of a kind that would eliminate rows of its own matrix. */
 #include "given.h"
 
+#include "scaled_operator.h"
 #include "symmetry.h"
 
 #include <math.h>
@@ -13,9 +14,8 @@ enum { MOST_UNSCALED = 16, MOST_DRIFT = 24, MOST_IN_FLOAT = 60 };
 typedef struct {
     const wf_problem *a;
     const wf_pc_origin *origin;
-    wf_preconditioner *inner; /* built from the source */
-    wf_operator narrowed;     /* 2^exponent times the inverse, if the methods work in float */
-    int64_t storage_version;  /* of the inverse */
+    wf_preconditioner *inner;   /* built from the source */
+    wf_scaled_operator inverse; /* 2^exponent times the given matrix */
     wf_spares spares;
 } given;
 
@@ -30,12 +30,9 @@ static void record_inverse(const wf_step_call *call)
 {
     const scaling *by = call->arguments;
     const given *self = by->pc->self;
-    const bool is_narrowed = self->narrowed.matrix;
-    wf_record_product(
-        call->graph, is_narrowed ? &self->narrowed : wf_exact_operator(self->origin->inverse),
-        (wf_product){.alpha = {ldexp(by->factor, is_narrowed ? 0 : by->pc->exponent), 0},
-                     .x = call->values[0],
-                     .y = call->values[1]});
+    wf_scaled_operator_multiply(
+        &self->inverse, call->graph,
+        (wf_product){.alpha = {by->factor, 0}, .x = call->values[0], .y = call->values[1]});
 }
 
 static void record_inner(const wf_step_call *call)
@@ -106,13 +103,10 @@ static void follow_origin(wf_preconditioner *pc)
 static bool take_inverse(wf_preconditioner *pc, weft_matrix *inverse)
 {
     given *self = pc->self;
-    const wf_operator *exact = wf_exact_operator(inverse);
-    if (!exact || !fits_type(pc, inverse))
+    if (!wf_exact_operator(inverse) || !fits_type(pc, inverse))
         return false;
     pc->name = "matrix";
-    self->storage_version = inverse->storage_version;
-    if (pc->type != inverse->type)
-        self->narrowed = wf_operator_narrow(exact, ldexp(1, pc->exponent));
+    self->inverse = wf_scaled_operator_create(inverse, pc->type, ldexp(1, pc->exponent));
     return true;
 }
 
@@ -144,10 +138,8 @@ static bool refresh(wf_preconditioner *pc)
 {
     given *self = pc->self;
     weft_matrix *inverse = self->origin->inverse;
-    if (inverse && (inverse->storage_version != self->storage_version || !fits_type(pc, inverse)))
+    if (inverse && !(fits_type(pc, inverse) && wf_scaled_operator_refresh(&self->inverse)))
         return false;
-    if (self->narrowed.matrix)
-        wf_operator_renarrow(&self->narrowed, wf_exact_operator(inverse), ldexp(1, pc->exponent));
     if (self->inner &&
         !(wf_exact_operator(self->inner->matrix) && wf_preconditioner_refresh(self->inner)))
         return false;
@@ -159,7 +151,7 @@ static void destroy(wf_preconditioner *pc)
 {
     given *self = pc->self;
     wf_preconditioner_destroy(self->inner);
-    wf_operator_destroy(&self->narrowed);
+    wf_scaled_operator_destroy(&self->inverse);
     wf_spares_destroy(&self->spares);
 }
 

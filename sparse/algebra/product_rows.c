@@ -15,11 +15,6 @@ static const struct {
                                {WF_KERNEL_sum_medium_products, WF_MEDIUM_SUMS},
                                {WF_KERNEL_sum_long_products, WF_LONG_SUMS}};
 
-static double average_length(const weft_matrix *matrix)
-{
-    return (double)matrix->all_entries / (double)(matrix->rows.size > 0 ? matrix->rows.size : 1);
-}
-
 static bool is_empty(const weft_context *context, const wf_row_list *rows)
 {
     return wf_total(context, &rows->count) == 0;
@@ -53,7 +48,8 @@ static void collect(const wf_multiplicands *in, int tier, const wf_row_list *row
 static int first_tier(const wf_multiplicands *in)
 {
     enum { LONGEST_SHORT_RUN = 4, FEW_LONE_PRODUCTS = 24, FEW_ROWS = 20000 };
-    const double run = average_length(in->b->matrix), products = average_length(in->a) * run;
+    const double run = wf_mean_row_length(in->b->matrix),
+                 products = wf_mean_row_length(in->a) * run;
     if (in->context->on_gpu && in->a->rows.local < FEW_ROWS)
         return MANY_WORDS;
     if (run <= LONGEST_SHORT_RUN)
@@ -96,7 +92,7 @@ void wf_product_plan_rows(wf_product_plan *plan, const wf_multiplicands *in,
 {
     weft_context *context = in->context;
     int tier = 0;
-    while (tier + 1 < WF_SUMMING_TIERS && average_length(result) > summing[tier].longest)
+    while (tier + 1 < WF_SUMMING_TIERS && wf_mean_row_length(result) > summing[tier].longest)
         tier++;
     plan->rows[tier].count = result->rows.count;
 

@@ -1,8 +1,6 @@
 /* Products from the CSR arrays themselves: one launch, and nothing to build or to refill. */
 #include "storage.h"
 
-#include <math.h>
-
 enum {
     MOST_SHIFT = 5,
     ENTRIES_OF_THREAD = 4,
@@ -13,16 +11,11 @@ enum {
     LEAST_ANALYSED_ROW = 16
 };
 
-static double mean_row(const weft_matrix *matrix)
-{
-    return (double)matrix->all_entries / fmax(1, (double)matrix->rows.size);
-}
-
 static int shift_for(const weft_matrix *matrix)
 {
     int shift = 0;
     while (matrix->context->on_gpu && shift < MOST_SHIFT &&
-           (ENTRIES_OF_THREAD << shift < mean_row(matrix) ||
+           (ENTRIES_OF_THREAD << shift < wf_mean_row_length(matrix) ||
             (matrix->rows.size << shift < LEAST_THREADS && 1 << shift < matrix->longest_row)))
         shift++;
     return shift;
@@ -30,8 +23,8 @@ static int shift_for(const weft_matrix *matrix)
 
 bool wf_plain_suits(const weft_matrix *matrix)
 {
-    const bool is_large =
-        matrix->all_entries >= LEAST_ANALYSED_ENTRIES && mean_row(matrix) >= LEAST_ANALYSED_ROW;
+    const bool is_large = matrix->all_entries >= LEAST_ANALYSED_ENTRIES &&
+                          wf_mean_row_length(matrix) >= LEAST_ANALYSED_ROW;
     return !matrix->context->on_gpu ||
            (!is_large && matrix->longest_row <= MOST_STEPS << shift_for(matrix));
 }
