@@ -112,6 +112,11 @@ KERNEL wide inner(scalar x, scalar y)
     return conjugate((wide)x) * (wide)y;
 }
 
+KERNEL double modulus(wide z)
+{
+    return WF_COMPLEX ? hypot(real_part(z), imaginary_part(z)) : fabs(real_part(z));
+}
+
 /* The larger of |re| and |im|: the size of z within a factor of 1.42, with no risk of overflow. */
 KERNEL double magnitude(wide z)
 {

@@ -16,12 +16,6 @@ KERNEL void mark_band(entry_work entry, int64_t first_row, const int32_t *column
     mark[entry.index] = offset >= lowest && offset <= highest;
 }
 
-KERNEL double modulus_of(scalar z)
-{
-    return WF_COMPLEX ? hypot(real_part((wide)z), imaginary_part((wide)z))
-                      : fabs(real_part((wide)z));
-}
-
 /* With a diagonal, the threshold is relative to it. A NaN is kept, so that pruning hides none. */
 KERNEL void mark_above_threshold(entry_work entry, const int32_t *column, int64_t own,
                                  const scalar *value, double threshold, const scalar *diagonal,
@@ -31,16 +25,16 @@ KERNEL void mark_above_threshold(entry_work entry, const int32_t *column, int64_
     if (diagonal) {
         const int32_t j = column[entry.index];
         is_diagonal = j == entry.row;
-        threshold *= sqrt(modulus_of(diagonal[entry.row])) *
-                     sqrt(modulus_of(j < own ? diagonal[j] : of_ghosts[j - own]));
+        threshold *= sqrt(modulus((wide)diagonal[entry.row])) *
+                     sqrt(modulus((wide)(j < own ? diagonal[j] : of_ghosts[j - own])));
     }
-    mark[entry.index] = is_diagonal || !(modulus_of(value[entry.index]) <= threshold);
+    mark[entry.index] = is_diagonal || !(modulus((wide)value[entry.index]) <= threshold);
 }
 
 /* Keys fall as moduli rise, and a NaN has the least. */
 KERNEL void key_by_modulus(item_work entry, const scalar *value, int64_t *key, int32_t *tag)
 {
-    key[entry] = -(int64_t)(bits_of(modulus_of(value[entry])) & INT64_MAX);
+    key[entry] = -(int64_t)(bits_of(modulus((wide)value[entry])) & INT64_MAX);
     tag[entry] = (int32_t)entry;
 }
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include "columns.h"
-#include "length.h"
 #include "operands.h"
 #include "shapes.h"
 
@@ -37,7 +36,7 @@ KERNEL void read_character(team_work team, int64_t rows, int64_t samples, const 
     for (int64_t k = start[row] + team.member; k < start[row + 1]; k += team.size)
         if (column[k] != row && magnitude(diagonal) > 0) {
             const wide ratio = (wide)value[k] / diagonal;
-            size += length_of(ratio);
+            size += modulus(ratio);
             against += fmax(0.0, -real_part(ratio));
             balance += ratio;
         }

@@ -9,7 +9,6 @@
 #pragma once
 
 #include "aggregates.h"
-#include "length.h"
 
 /* A node's own aggregate, and then those that most of its strong neighbours are in. */
 KERNEL int choose_sources(int64_t node, int block, int64_t nodes, const uint8_t *degree,
@@ -135,7 +134,7 @@ KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
         else if (s < 0 && there != WF_NO_AGGREGATE && is_alike)
             lumped += (wide)value[k];
         else
-            norm += length_of((wide)value[k]);
+            norm += modulus((wide)value[k]);
         if (there == WF_NO_AGGREGATE)
             continue;
         s = s < 0 ? sources.home : s;
@@ -145,7 +144,7 @@ KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
             sum[s * modes + m] += value[k] * modes_of(view, j)[m];
     }
 
-    norm += length_of(diagonal + lumped);
+    norm += modulus(diagonal + lumped);
     const wide step = conjugate(diagonal) * (damping / (sqrt(square(diagonal)) * norm));
     write_row(&sources, modes, modes ? modes_of(view, row) : NULL, step, sum, p_value + first);
 }

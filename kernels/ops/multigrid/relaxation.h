@@ -5,7 +5,6 @@
  * be rounding alone. Its `floor` is a bound on that rounding, with the sign that it should have. */
 #pragma once
 
-#include "length.h"
 #include "operands.h"
 #include "shapes.h"
 
@@ -22,8 +21,8 @@ KERNEL void invert_row_norms(item_work row, const int64_t *start, const int32_t 
         if (column[k] == row)
             diagonal += (wide)value[k];
         else
-            norm += length_of((wide)value[k]);
-    const double size = length_of(diagonal);
+            norm += modulus((wide)value[k]);
+    const double size = modulus(diagonal);
     const scalar found =
         (scalar)(conjugate(diagonal) * (1 / size) * (1 / (size + fmax(norm, size * 2 / 3))));
     weight[row] = is_finite((wide)found) ? found : (scalar)0;

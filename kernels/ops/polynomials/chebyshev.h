@@ -4,11 +4,6 @@
 #include "operands.h"
 #include "shapes.h"
 
-KERNEL double modulus(wide z)
-{
-    return WF_COMPLEX ? hypot(real_part(z), imaginary_part(z)) : fabs(real_part(z));
-}
-
 /* Gershgorin's bounds for factor diag(d) A, which suits a dominant diagonal, and for the similar
  * matrix with sqrt |d| on each side, which no scaling of the unknowns changes. */
 KERNEL void bound_eigenvalues(team_work row, const int64_t *start, const int32_t *column,
