@@ -37,7 +37,7 @@ static bool tries_mixed(const weft_solver *solver)
         wf_chose(options->precision, "double"))
         return false;
     const int64_t least = context->on_gpu ? LEAST_MIXED_ENTRIES_ON_GPU : LEAST_MIXED_ENTRIES_ON_CPU;
-    const int64_t lanes = wf_ranks_sum(context, context->lanes);
+    const int64_t lanes = wf_all_lanes(context);
     return wf_chose(options->precision, "mixed") ||
            (matrix->all_entries >= least * lanes && !has_tight_limit(options));
 }
@@ -47,7 +47,7 @@ static bool tries_mixed(const weft_solver *solver)
 static const wf_method *choose_cg(const wf_problem *a, bool is_mixed)
 {
     weft_context *context = a->context;
-    const int64_t rows = a->rows->size / wf_ranks_sum(context, context->lanes);
+    const int64_t rows = a->rows->size / wf_all_lanes(context);
     if (context->spans_nodes && !is_mixed && !wf_is_single(a->type) &&
         rows <= (context->on_gpu ? MOST_PIPELINED_ROWS_ON_GPU : MOST_PIPELINED_ROWS_ON_CPU))
         return &wf_cg_pipelined;

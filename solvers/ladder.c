@@ -62,8 +62,7 @@ static bool multigrid_pays(const weft_matrix *matrix, const wf_character *rows, 
                        : matrix->longest_row <= 7 ? red_black_on_cpu
                                                   : on_cpu;
     const double size = (double)matrix->rows.size;
-    const double entries =
-        (double)matrix->all_entries / (double)wf_ranks_sum(context, context->lanes);
+    const double entries = (double)matrix->all_entries / (double)wf_all_lanes(context);
     const double across = fmax(cbrt(size), size / fmax(1, rows->reach));
     const double digits = rtol > 0 ? -log10(rtol) : usual_digits;
     return across * digits * (entries + cost.of_iteration) >=

@@ -60,8 +60,7 @@ static int count_passes_per_pulse(const wf_problem *a)
     weft_context *context = a->context;
     const double work =
         (double)(a->matrix ? a->matrix->all_entries : 0) + 8 * (double)a->rows->size;
-    const double budget =
-        (context->on_gpu ? 2e9 : 1.6e7) * (double)wf_ranks_sum(context, context->lanes);
+    const double budget = (context->on_gpu ? 2e9 : 1.6e7) * (double)wf_all_lanes(context);
     return (int)fmax(1, fmin(budget / (work + 1), WF_PASSES_PER_TASK));
 }
 

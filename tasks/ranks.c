@@ -69,6 +69,11 @@ int64_t wf_ranks_sum(weft_context *context, int64_t value)
     return reduce(context, value, MPI_SUM);
 }
 
+int64_t wf_all_lanes(weft_context *context)
+{
+    return wf_ranks_sum(context, context->lanes);
+}
+
 int64_t wf_ranks_max(weft_context *context, int64_t value)
 {
     return reduce(context, value, MPI_MAX);

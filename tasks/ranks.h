@@ -22,6 +22,9 @@ int64_t wf_ranks_max(weft_context *context, int64_t value);
 int64_t wf_ranks_sum_before(weft_context *context, int64_t value);
 bool wf_ranks_same(weft_context *context, int64_t value);
 
+/* How many lanes the ranks have together. */
+int64_t wf_all_lanes(weft_context *context);
+
 /* The least of the ranks' indices, where -1 stands for none. */
 int64_t wf_ranks_first(weft_context *context, int64_t index);
 

@@ -32,7 +32,7 @@ static int64_t ghosts_at_random(const weft_matrix *matrix)
 static bool halos_cost_enough(const weft_matrix *matrix)
 {
     weft_context *context = matrix->context;
-    const int64_t lanes = wf_ranks_sum(context, context->lanes);
+    const int64_t lanes = wf_all_lanes(context);
     const int64_t at_random = wf_ranks_sum(context, ghosts_at_random(matrix));
     const int64_t most_entries = wf_ranks_max(context, wf_total(context, &matrix->entries));
     /* No numbering spares the longest row its ghosts, if it is dense. */

@@ -75,7 +75,7 @@ static void expect_same_product(weft_matrix *matrix, const wf_partition *partiti
 static void expect_balance(const weft_matrix *copy)
 {
     const int64_t work = copy->all_entries + WF_ROW_WEIGHT * copy->rows.size;
-    const double mean = (double)work / (double)wf_ranks_sum(copy->context, copy->context->lanes);
+    const double mean = (double)work / (double)wf_all_lanes(copy->context);
     FOR_LANES (lane, copy->context) {
         const int64_t own = copy->entries.of[lane] + WF_ROW_WEIGHT * copy->rows.count.of[lane];
         expect((double)own <= 1.1 * mean, "lane %d has %.2f of the mean", lane, (double)own / mean);

@@ -33,7 +33,7 @@ static int64_t phase_by_lane(const wf_nodes *pattern, const wf_halo_buffers *buf
     WF_RECORD(context->now, number_phases, WF_INDEX, &pattern->own.rows, .lane = &lane_number,
               .phase = phase);
     append_ghosts(pattern, buffers, phase);
-    return wf_ranks_sum(context, context->lanes);
+    return wf_all_lanes(context);
 }
 
 /* Slabs and boxes need a phase for each lane that meets at a corner. Returns how many. */

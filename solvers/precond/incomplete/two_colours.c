@@ -31,7 +31,7 @@ static bool agree_between_lanes(const weft_matrix *matrix, const wf_array *link,
     weft_context *context = matrix->context;
     const wf_halo *halo = &matrix->storage->halo;
     wf_halo_buffers labels = wf_halo_buffers_create(halo, sizeof(int64_t));
-    int64_t rounds_left = 2 * wf_ranks_sum(context, context->lanes) + 8;
+    int64_t rounds_left = 2 * wf_all_lanes(context) + 8;
     wf_found found;
     do {
         WF_RECORD(context->now, tell_labels, WF_INDEX, &halo->sent, .index = halo->index,

@@ -27,7 +27,7 @@ static const interpolation unsmoothed = {1, 0};
 /* The layout of the coarse rows: with their roots, unless a few lanes had better take them all. */
 static wf_layout share_rows(weft_context *context, const wf_layout *roots, int block)
 {
-    const int64_t lanes = wf_ranks_sum(context, context->lanes);
+    const int64_t lanes = wf_all_lanes(context);
     const int64_t first_lane = wf_ranks_sum_before(context, context->lanes);
     const int64_t busy =
         1 + roots->size * block / (context->on_gpu ? LEAST_ROWS_ON_GPU : LEAST_ROWS_ON_CPU) / 2;
