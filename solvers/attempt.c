@@ -3,6 +3,8 @@
  * units. */
 #include "attempt.h"
 
+#include "scaled_operator.h"
+
 #include <math.h>
 #include <stdlib.h>
 
@@ -23,8 +25,8 @@ struct wf_attempt {
     int64_t storage_version, layout_version;
     bool uses_pc_product;
     int r_exponent;
-    wf_operator narrowed;
-    wf_array *whole; /* r or u on all rows, if the method sees only some */
+    wf_scaled_operator scaled; /* if A is a matrix, and the product not the preconditioner's */
+    wf_array *whole;           /* r or u on all rows, if the method sees only some */
     wf_system system;
     void *self;
     wf_graph *loop;
@@ -45,14 +47,13 @@ static void multiply(void *self, wf_graph *graph, wf_product product)
     const wf_preconditioner *pc = attempt->pc;
     if (attempt->uses_pc_product) {
         pc->kind->multiply(pc, graph, product);
-        return;
-    }
-    const bool is_narrowed = attempt->narrowed.matrix;
-    product.alpha.re = is_narrowed ? 1 : pc->factor;
-    if (is_narrowed)
-        wf_record_product(graph, &attempt->narrowed, product);
-    else
+    } else if (attempt->scaled.matrix) {
+        product.alpha.re = 1;
+        wf_scaled_operator_multiply(&attempt->scaled, graph, product);
+    } else {
+        product.alpha.re = pc->factor;
         wf_problem_multiply(attempt->a, graph, product);
+    }
 }
 
 static void precondition(void *self, wf_graph *graph, wf_product product)
@@ -88,8 +89,8 @@ static void set_up_system(wf_attempt *attempt)
         system->m = pc->diagonal;
     if (attempt->uses_pc_product && pc->kind->reduce)
         attempt->whole = wf_array_create(context, &a->rows->count, wf_size_of(pc->vector_type));
-    else if (system->type != a->type && !attempt->uses_pc_product)
-        attempt->narrowed = wf_operator_narrow(wf_exact_operator(a->matrix), pc->factor);
+    else if (a->matrix && !attempt->uses_pc_product)
+        attempt->scaled = wf_scaled_operator_create(a->matrix, system->type, pc->factor);
     system->r = wf_system_vector(system);
     system->u = wf_system_vector(system);
     attempt->history = system->restart > LEAST_HISTORY ? system->restart : LEAST_HISTORY;
@@ -147,14 +148,10 @@ wf_attempt *wf_attempt_create(const wf_problem *a, const wf_preconditioner *pc, 
 
 bool wf_attempt_refresh(wf_attempt *attempt)
 {
-    const wf_preconditioner *pc = attempt->pc;
     const wf_problem *a = attempt->a;
-    if (!can_multiply(a) || attempt->storage_version != wf_problem_layout_version(a) ||
-        attempt->layout_version != pc->layout_version)
-        return false;
-    if (attempt->narrowed.matrix)
-        wf_operator_renarrow(&attempt->narrowed, wf_exact_operator(a->matrix), pc->factor);
-    return true;
+    return can_multiply(a) && attempt->storage_version == wf_problem_layout_version(a) &&
+           attempt->layout_version == attempt->pc->layout_version &&
+           (!attempt->scaled.matrix || wf_scaled_operator_refresh(&attempt->scaled));
 }
 
 void wf_attempt_destroy(wf_attempt *attempt)
@@ -164,7 +161,7 @@ void wf_attempt_destroy(wf_attempt *attempt)
     wf_graph_destroy(attempt->loop);
     wf_graph_destroy(attempt->watched_loop);
     wf_system_release(&attempt->system);
-    wf_operator_destroy(&attempt->narrowed);
+    wf_scaled_operator_destroy(&attempt->scaled);
     wf_array_destroy(attempt->whole);
     free(attempt->log);
     free(attempt->self);

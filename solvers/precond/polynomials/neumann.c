@@ -9,6 +9,7 @@
 #include "algebra/scaled.h"
 #include "algebra/selection.h"
 #include "blocks.h"
+#include "scaled_operator.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -21,7 +22,7 @@ typedef struct {
     weft_matrix **step; /* each derived from A and those before it */
     int steps;
     weft_matrix *p;
-    wf_operator narrowed; /* P under mixed precision */
+    wf_scaled_operator inverse; /* P, for the scaled matrix */
 } neumann;
 
 /* After a failure the later steps do nothing, and A stands in as their operand. */
@@ -75,21 +76,14 @@ static bool store(wf_preconditioner *pc)
     neumann *self = pc->self;
     weft_matrix *p = self->p;
     wf_matrix_measure(p);
-    const wf_operator *exact = wf_exact_operator(p);
-    if (wf_failed(p->context))
+    if (wf_failed(p->context) || (pc->type != p->type && p->largest_value / pc->factor > FLT_MAX))
         return false;
-    if (pc->type != p->type) {
-        if (p->largest_value / pc->factor > FLT_MAX)
-            return false;
-        if (self->narrowed.matrix && pc->layout_version == p->storage_version) {
-            wf_operator_renarrow(&self->narrowed, exact, 1 / pc->factor);
-        } else {
-            wf_operator_destroy(&self->narrowed);
-            self->narrowed = wf_operator_narrow(exact, 1 / pc->factor);
-        }
+    if (!self->inverse.matrix || !wf_scaled_operator_refresh(&self->inverse)) {
+        wf_scaled_operator_destroy(&self->inverse);
+        self->inverse = wf_scaled_operator_create(p, pc->type, 1 / pc->factor);
     }
     pc->layout_version = p->storage_version;
-    return true;
+    return !wf_failed(p->context);
 }
 
 static bool create(wf_preconditioner *pc)
@@ -120,7 +114,7 @@ static bool refresh(wf_preconditioner *pc)
 static void destroy(wf_preconditioner *pc)
 {
     neumann *self = pc->self;
-    wf_operator_destroy(&self->narrowed);
+    wf_scaled_operator_destroy(&self->inverse);
     while (self->steps > 0)
         weft_matrix_destroy(self->step[--self->steps]);
     free(self->step);
@@ -132,10 +126,8 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
                   wf_array *z)
 {
     const neumann *self = pc->self;
-    const bool is_narrowed = self->narrowed.matrix;
-    wf_record_product(
-        graph, is_narrowed ? &self->narrowed : wf_exact_operator(self->p),
-        (wf_product){.alpha = {is_narrowed ? factor : factor / pc->factor, 0}, .x = r, .y = z});
+    wf_scaled_operator_multiply(&self->inverse, graph,
+                                (wf_product){.alpha = {factor, 0}, .x = r, .y = z});
 }
 
 const wf_preconditioner_kind wf_neumann = {.size = sizeof(neumann),
