@@ -172,6 +172,14 @@ static void a_bad_row_is_named(void **state)
     expect_refused(*state, a, "pc=neumann", "row 14");
     expect_refused(*state, a, "pc=block-jacobi block-size=2", "row 14");
     expect_refused(*state, a, "pc=block-jacobi block-size=3", "not a multiple of the block size");
+
+    /* Neighbours are 77 rows apart, so a partition moves them. */
+    a = reference_create(real, 300, 300);
+    for (int64_t i = 0; i < a->rows; i++) {
+        reference_add(a, i, i, i == 6 ? 0 : 3);
+        reference_add(a, i, (i + 77) % a->rows, -1);
+    }
+    expect_refused(*state, a, "pc=chebyshev partition=graph", "row 7 ");
 }
 
 static void check_methods(weft_context *context, const scalar_type *type, const char *ksp)

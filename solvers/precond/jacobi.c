@@ -93,6 +93,7 @@ static const wf_preconditioner_kind identity_kind = {
 
 static bool make_jacobi(wf_preconditioner *pc)
 {
+    pc->need = "a diagonal without zeros";
     return wf_try_kind(pc, &jacobi_kind);
 }
 

@@ -39,9 +39,8 @@ bool wf_try_kind(wf_preconditioner *pc, const wf_preconditioner_kind *kind)
 
 static const wf_named_preconditioner *find_choice(const char *choice)
 {
-    static const wf_named_preconditioner *const families[] = {
-        wf_diagonal_family,   wf_incomplete_family, wf_inverse_family,
-        wf_polynomial_family, wf_multigrid_family,  NULL};
+#define LIST(name) wf_##name##_family,
+    static const wf_named_preconditioner *const families[] = {WF_FAMILIES(LIST) NULL};
     for (const wf_named_preconditioner *const *family = families; *family; family++)
         for (const wf_named_preconditioner *named = *family; named->name; named++)
             if (wf_chose(choice, named->name))
@@ -64,54 +63,65 @@ static bool try_choice(wf_preconditioner *pc, const char *choice)
     return named->make(pc);
 }
 
-static void refuse(const weft_matrix *matrix, const wf_options *options, const char *choice,
-                   long long row)
+static void refuse(const wf_preconditioner *pc, const char *choice, long long row)
 {
-    wf_failure *failure = &matrix->context->failure;
-    if (wf_chose(choice, "jacobi") || wf_chose(choice, "amg"))
+    wf_failure *failure = &pc->matrix->context->failure;
+    const char *name = wf_preconditioner_name(choice);
+    if (pc->need)
         wf_fail(failure, WEFT_BAD_ARGUMENT,
-                "pc=%.*s needs a diagonal without zeros, but row %lld has one; try pc=ilu",
-                (int)strcspn(choice, ","), choice, row);
+                "pc=%s needs %s, but row %lld rules that out; try pc=ilu", name, pc->need, row);
     else
-        wf_fail(failure, WEFT_BAD_ARGUMENT, "pc=%.*s finds no usable pivot in row %lld: %s",
-                (int)strcspn(choice, ","), choice, row,
-                wf_chose(options->coupling, "none")
+        wf_fail(failure, WEFT_BAD_ARGUMENT, "pc=%s finds no usable pivot in row %lld: %s", name,
+                row,
+                wf_chose(pc->options->coupling, "none")
                     ? "its entries may all lie in other lanes, which coupling=none leaves out"
                     : "the matrix may be singular");
+}
+
+/* NULL unless it can be made. `refused` then tells why. */
+static wf_preconditioner *make(weft_matrix *matrix, const wf_options *options, const char *choice,
+                               weft_type type, wf_preconditioner *refused)
+{
+    const int exponent = wf_exponent_of(matrix->largest_value, matrix->type);
+    *refused = (wf_preconditioner){.matrix = matrix,
+                                   .options = options,
+                                   .type = type,
+                                   .vector_type = type,
+                                   .exponent = exponent,
+                                   .factor = ldexp(1, -exponent),
+                                   .rows = &matrix->rows,
+                                   .block_size = 1};
+    wf_preconditioner *pc = wf_allocate(&matrix->context->failure, 1, sizeof *pc);
+    if (!pc)
+        return NULL;
+    *pc = *refused;
+    if (try_choice(pc, choice)) {
+        pc->storage_version = matrix->storage_version;
+        return pc;
+    }
+    *refused = *pc;
+    free(pc);
+    return NULL;
 }
 
 wf_preconditioner *wf_preconditioner_try(weft_matrix *matrix, const wf_options *options,
                                          const char *choice, weft_type type, int64_t *bad_row)
 {
-    wf_preconditioner *pc = wf_allocate(&matrix->context->failure, 1, sizeof *pc);
+    wf_preconditioner refused;
+    wf_preconditioner *pc = make(matrix, options, choice, type, &refused);
     if (!pc)
-        return NULL;
-    const int exponent = wf_exponent_of(matrix->largest_value, matrix->type);
-    *pc = (wf_preconditioner){.matrix = matrix,
-                              .options = options,
-                              .type = type,
-                              .vector_type = type,
-                              .exponent = exponent,
-                              .factor = ldexp(1, -exponent),
-                              .rows = &matrix->rows,
-                              .block_size = 1};
-    if (try_choice(pc, choice)) {
-        pc->storage_version = matrix->storage_version;
-        return pc;
-    }
-    *bad_row = pc->bad_row;
-    free(pc);
-    return NULL;
+        *bad_row = refused.bad_row;
+    return pc;
 }
 
 wf_preconditioner *wf_preconditioner_create(weft_matrix *matrix, const int64_t *users_row,
                                             const wf_options *options, const char *choice,
                                             weft_type type)
 {
-    int64_t bad_row = 0;
-    wf_preconditioner *pc = wf_preconditioner_try(matrix, options, choice, type, &bad_row);
+    wf_preconditioner refused;
+    wf_preconditioner *pc = make(matrix, options, choice, type, &refused);
     if (!pc && type == matrix->type)
-        refuse(matrix, options, choice, wf_look_up_row(matrix, users_row, bad_row) + 1);
+        refuse(&refused, choice, wf_look_up_row(matrix, users_row, refused.bad_row) + 1);
     return pc;
 }
 

@@ -19,8 +19,9 @@ typedef struct {
     void (*apply)(const wf_preconditioner *pc, wf_graph *graph, double factor, const wf_array *r,
                   wf_array *z);
 
-    /* Only for a kind that eliminates some rows exactly. The methods then iterate on the others:
-     * these give that system's product and its right-hand side, and complete its solution. */
+    /* Optional: the methods' product. A kind that eliminates some rows exactly has all three. The
+     * methods then iterate on the other rows, whose right-hand side `reduce` gives and whose
+     * solution `expand` completes. */
     void (*multiply)(const wf_preconditioner *pc, wf_graph *graph, wf_product product);
     void (*reduce)(const wf_preconditioner *pc, wf_graph *graph, double factor, const wf_array *r,
                    wf_array *reduced);
@@ -54,7 +55,11 @@ struct wf_preconditioner {
     const char *ordering;
     int block_size, levels;
     double shift;
-    int64_t bad_row; /* why the values did not allow it */
+
+    /* If the values do not allow it: what it needs, unless that is pivots, and where they lack it.
+     */
+    const char *need;
+    int64_t bad_row;
 };
 
 /* Makes `pc` of this kind. It leaves `pc` as it was, but for `bad_row`, unless it succeeds. */
@@ -66,8 +71,13 @@ typedef struct {
     bool (*make)(wf_preconditioner *pc);
 } wf_named_preconditioner;
 
-extern const wf_named_preconditioner wf_diagonal_family[], wf_incomplete_family[],
-    wf_inverse_family[], wf_polynomial_family[], wf_multigrid_family[];
+#define WF_FAMILIES(X)                                                                             \
+    X(diagonal)                                                                                    \
+    X(block_jacobi) X(chebyshev) X(neumann) X(incomplete) X(inverse) X(sainv) X(multigrid)
+
+#define WF_DECLARE_FAMILY(name) extern const wf_named_preconditioner wf_##name##_family[];
+WF_FAMILIES(WF_DECLARE_FAMILY)
+
 extern const wf_preconditioner_kind wf_red_black, wf_gathered;
 
 /* A value of the option pc, as a static string of that word alone. */

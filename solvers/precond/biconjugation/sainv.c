@@ -1,6 +1,6 @@
 /* Each part of a rank's rows finds its columns of Z and W on the host, in a window of its own. They
  * are columns of the whole factors, so M is definite if A is, whatever the windows leave out. */
-#include "sainv.h"
+#include "../preconditioner.h"
 
 #include "../prepare/host_scalars.h"
 #include "../prepare/parts.h"
@@ -195,8 +195,15 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
                       (wf_product){.alpha = {1, 0}, .x = self->between, .y = z});
 }
 
-const wf_preconditioner_kind wf_sainv = {.size = sizeof(sainv),
-                                         .create = create,
-                                         .refresh = refresh,
-                                         .destroy = destroy,
-                                         .apply = apply};
+static bool make(wf_preconditioner *pc)
+{
+    static const wf_preconditioner_kind kind = {.size = sizeof(sainv),
+                                                .create = create,
+                                                .refresh = refresh,
+                                                .destroy = destroy,
+                                                .apply = apply};
+    pc->need = "a matrix whose inverse is within range";
+    return wf_try_kind(pc, &kind);
+}
+
+const wf_named_preconditioner wf_sainv_family[] = {{"sainv", make}, {NULL, NULL}};

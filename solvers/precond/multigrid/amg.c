@@ -188,6 +188,7 @@ static bool make(wf_preconditioner *pc)
                                                 .refresh = refresh,
                                                 .destroy = destroy,
                                                 .apply = apply};
+    pc->need = "a diagonal without zeros";
     return wf_try_kind(pc, &kind);
 }
 

@@ -1,5 +1,5 @@
 /* M = the diagonal blocks of A. */
-#include "polynomials.h"
+#include "../preconditioner.h"
 
 #include "../incomplete/nodes.h"
 #include "../prepare/prepare.h"
@@ -62,8 +62,15 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
     }
 }
 
-const wf_preconditioner_kind wf_block_jacobi = {.size = sizeof(block_jacobi),
+static bool make(wf_preconditioner *pc)
+{
+    static const wf_preconditioner_kind kind = {.size = sizeof(block_jacobi),
                                                 .create = create,
                                                 .refresh = refresh,
                                                 .destroy = destroy,
                                                 .apply = apply};
+    pc->need = "diagonal blocks that it can invert";
+    return wf_try_kind(pc, &kind);
+}
+
+const wf_named_preconditioner wf_block_jacobi_family[] = {{"block-jacobi", make}, {NULL, NULL}};

@@ -1,7 +1,7 @@
 /* M^-1 = p(D^-1 A) D^-1, where 1 - t p(t) is the Chebyshev polynomial that is least on an interval
  * up to a bound on the eigenvalues (Saad, Iterative Methods, 12.3). The stored D^-1 is divided by
  * that bound, so the interval ends at 1, and new values change no recorded coefficient. */
-#include "polynomials.h"
+#include "../preconditioner.h"
 
 #include "blocks.h"
 #include "scaled_operator.h"
@@ -120,9 +120,16 @@ static void multiply(const wf_preconditioner *pc, wf_graph *graph, wf_product pr
     wf_scaled_operator_multiply(&((const chebyshev *)pc->self)->a, graph, product);
 }
 
-const wf_preconditioner_kind wf_chebyshev = {.size = sizeof(chebyshev),
-                                             .create = create,
-                                             .refresh = refresh,
-                                             .destroy = destroy,
-                                             .apply = apply,
-                                             .multiply = multiply};
+static bool make(wf_preconditioner *pc)
+{
+    static const wf_preconditioner_kind kind = {.size = sizeof(chebyshev),
+                                                .create = create,
+                                                .refresh = refresh,
+                                                .destroy = destroy,
+                                                .apply = apply,
+                                                .multiply = multiply};
+    pc->need = "a diagonal without zeros";
+    return wf_try_kind(pc, &kind);
+}
+
+const wf_named_preconditioner wf_chebyshev_family[] = {{"chebyshev", make}, {NULL, NULL}};

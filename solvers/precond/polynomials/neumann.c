@@ -1,7 +1,7 @@
 /* Symmetric Gauss-Seidel, M = (I + L D^-1) D (I + D^-1 U), with each triangle's inverse cut to the
  * first terms of its Neumann series, and all multiplied out into one matrix P. Entries are pruned
  * from A and not from P, which therefore stays definite. */
-#include "polynomials.h"
+#include "../preconditioner.h"
 
 #include "algebra/derivation.h"
 #include "algebra/diagonal.h"
@@ -130,8 +130,15 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
                                 (wf_product){.alpha = {factor, 0}, .x = r, .y = z});
 }
 
-const wf_preconditioner_kind wf_neumann = {.size = sizeof(neumann),
-                                           .create = create,
-                                           .refresh = refresh,
-                                           .destroy = destroy,
-                                           .apply = apply};
+static bool make(wf_preconditioner *pc)
+{
+    static const wf_preconditioner_kind kind = {.size = sizeof(neumann),
+                                                .create = create,
+                                                .refresh = refresh,
+                                                .destroy = destroy,
+                                                .apply = apply};
+    pc->need = "a diagonal without zeros";
+    return wf_try_kind(pc, &kind);
+}
+
+const wf_named_preconditioner wf_neumann_family[] = {{"neumann", make}, {NULL, NULL}};
