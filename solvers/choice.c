@@ -79,7 +79,7 @@ static wf_ladder choose_ladder(const weft_solver *solver, const wf_method *named
     weft_matrix *matrix = origin->source ? origin->source : solver->a.matrix;
     if (!wf_chose(solver->options.pc, "auto") || !matrix || origin->inverse || origin->user)
         return (wf_ladder){.rungs = {{.pc = solver->options.pc}}, .count = 1};
-    const bool must_be_hermitian = named && wf_is_for_hermitian(named);
+    const bool must_be_hermitian = named && named->needs_hermitian;
     const bool is_hermitian =
         must_be_hermitian ||
         ((named || solver->symmetry.a) && wf_matrix_seems_hermitian(matrix, &solver->options));

@@ -106,9 +106,8 @@ static int64_t deadline_for(const wf_solve *s, wf_recipe recipe)
     const weft_solver *solver = s->solver;
     const double patience =
         (100 + 12 * cbrt((double)solver->a.rows->size)) / (solver->pc->levels > 1 ? 4 : 1);
-    const bool is_timed =
-        solver->ladder.rungs[recipe.rung].is_tentative ||
-        (recipe.is_mixed && (recipe.method->resumes || recipe.method == &wf_minres));
+    const bool is_timed = solver->ladder.rungs[recipe.rung].is_tentative ||
+                          (recipe.is_mixed && !recipe.method->has_cycles);
     return is_timed ? s->result->iterations + (int64_t)patience : INT64_MAX;
 }
 

@@ -53,5 +53,9 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
              .progress = s->progress);
 }
 
-const wf_method wf_bicgstab = {"bicgstab", sizeof(bicgstab), true, false, create,
-                               start,      iterate,          NULL, NULL};
+const wf_method wf_bicgstab = {.name = "bicgstab",
+                               .size = sizeof(bicgstab),
+                               .resumes = true,
+                               .create = create,
+                               .start = start,
+                               .iterate = iterate};

@@ -69,6 +69,24 @@ static void glance(void *self, const wf_system *s, wf_array *u)
     WF_SWEEP(s->context->now, s, cg_finish, .state = w->state, .p = w->p, .u = u);
 }
 
-const wf_method wf_cg = {"cg", sizeof(cg), true, true, create, start, iterate, finish, glance};
-const wf_method wf_fcg = {"fcg", sizeof(cg), true,   true,  create_flexible,
-                          start, iterate,    finish, glance};
+const wf_method wf_cg = {.name = "cg",
+                         .size = sizeof(cg),
+                         .needs_hermitian = true,
+                         .resumes = true,
+                         .lowers_error = true,
+                         .create = create,
+                         .start = start,
+                         .iterate = iterate,
+                         .finish = finish,
+                         .glance = glance};
+
+const wf_method wf_fcg = {.name = "fcg",
+                          .size = sizeof(cg),
+                          .needs_hermitian = true,
+                          .resumes = true,
+                          .lowers_error = true,
+                          .create = create_flexible,
+                          .start = start,
+                          .iterate = iterate,
+                          .finish = finish,
+                          .glance = glance};

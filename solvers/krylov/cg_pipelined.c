@@ -68,5 +68,11 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
     wf_graph_conclude_sums(loop);
 }
 
-const wf_method wf_cg_pipelined = {
-    "cg-pipelined", sizeof(cg_pipelined), true, true, create, start, iterate, NULL, NULL};
+const wf_method wf_cg_pipelined = {.name = "cg-pipelined",
+                                   .size = sizeof(cg_pipelined),
+                                   .needs_hermitian = true,
+                                   .resumes = true,
+                                   .lowers_error = true,
+                                   .create = create,
+                                   .start = start,
+                                   .iterate = iterate};

@@ -57,5 +57,11 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
     multiply(loop, v, s);
 }
 
-const wf_method wf_cg_single = {
-    "cg-single", sizeof(wf_cg_single_vectors), true, true, create, start, iterate, NULL, NULL};
+const wf_method wf_cg_single = {.name = "cg-single",
+                                .size = sizeof(wf_cg_single_vectors),
+                                .needs_hermitian = true,
+                                .resumes = true,
+                                .lowers_error = true,
+                                .create = create,
+                                .start = start,
+                                .iterate = iterate};

@@ -126,7 +126,20 @@ static void glance(void *self, const wf_system *s, wf_array *u)
     find_correction(w, s, w->spare_column, u);
 }
 
-const wf_method wf_gmres = {"gmres", sizeof(gmres), false,  false, create,
-                            start,   iterate,       finish, glance};
-const wf_method wf_fgmres = {"fgmres", sizeof(gmres), false,  false, create_flexible,
-                             start,    iterate,       finish, glance};
+const wf_method wf_gmres = {.name = "gmres",
+                            .size = sizeof(gmres),
+                            .has_cycles = true,
+                            .create = create,
+                            .start = start,
+                            .iterate = iterate,
+                            .finish = finish,
+                            .glance = glance};
+
+const wf_method wf_fgmres = {.name = "fgmres",
+                             .size = sizeof(gmres),
+                             .has_cycles = true,
+                             .create = create_flexible,
+                             .start = start,
+                             .iterate = iterate,
+                             .finish = finish,
+                             .glance = glance};

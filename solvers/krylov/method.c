@@ -2,9 +2,8 @@
 
 #include <stdlib.h>
 
-static const wf_method *const registry[] = {&wf_cg,           &wf_fcg,      &wf_cg_single,
-                                            &wf_cg_pipelined, &wf_minres,   &wf_gmres,
-                                            &wf_fgmres,       &wf_bicgstab, NULL};
+#define LIST(name) &wf_##name,
+static const wf_method *const registry[] = {WF_METHODS(LIST) NULL};
 
 const wf_method *wf_method_named(const char *choice)
 {

@@ -38,9 +38,11 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    size_t size;       /* of `self`, which starts zeroed */
-    bool resumes;      /* a run can keep the last one's directions; if not, a run is one cycle */
-    bool lowers_error; /* at every step, even where the residual rises */
+    size_t size;          /* of `self`, which starts zeroed */
+    bool needs_hermitian; /* A and M */
+    bool resumes;         /* a run can keep the last one's directions */
+    bool has_cycles;      /* a run ends after `restart` iterations */
+    bool lowers_error;    /* at every step, even where the residual rises */
 
     void (*create)(void *self, wf_system *system);
     void (*start)(void *self, const wf_system *system, bool resume);
@@ -50,16 +52,14 @@ typedef struct {
     void (*glance)(void *self, const wf_system *system, wf_array *u);
 } wf_method;
 
-extern const wf_method wf_cg, wf_fcg, wf_cg_single, wf_cg_pipelined, wf_minres, wf_bicgstab,
-    wf_gmres, wf_fgmres;
+#define WF_METHODS(X)                                                                              \
+    X(cg) X(fcg) X(cg_single) X(cg_pipelined) X(minres) X(gmres) X(fgmres) X(bicgstab)
+
+#define WF_DECLARE_METHOD(name) extern const wf_method wf_##name;
+WF_METHODS(WF_DECLARE_METHOD)
 
 /* `choice` is a value of the option ksp. NULL for auto. */
 const wf_method *wf_method_named(const char *choice);
-
-static inline bool wf_is_for_hermitian(const wf_method *method)
-{
-    return method->lowers_error || method == &wf_minres;
-}
 
 /* Arrays that last as long as the system: any, a vector, and `count` cleared records. */
 wf_array *wf_system_keep(wf_system *system, wf_array *array);

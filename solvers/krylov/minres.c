@@ -75,5 +75,9 @@ static void iterate(void *self, wf_system *s, wf_graph *loop)
     }
 }
 
-const wf_method wf_minres = {"minres", sizeof(minres), false, false, create,
-                             start,    iterate,        NULL,  NULL};
+const wf_method wf_minres = {.name = "minres",
+                             .size = sizeof(minres),
+                             .needs_hermitian = true,
+                             .create = create,
+                             .start = start,
+                             .iterate = iterate};

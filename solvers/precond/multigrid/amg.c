@@ -55,7 +55,7 @@ static int find_block_size(const wf_preconditioner *pc)
 static bool is_taken_as_hermitian(const wf_preconditioner *pc)
 {
     const wf_method *method = wf_method_named(pc->options->ksp);
-    return (method && wf_is_for_hermitian(method)) ||
+    return (method && method->needs_hermitian) ||
            wf_matrix_seems_hermitian(pc->matrix, pc->options);
 }
 
