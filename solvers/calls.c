@@ -96,8 +96,6 @@ weft_status weft_solver_solve_arrays(weft_solver *solver, int64_t count, const v
 {
     for (int64_t k = 0; results && k < count; k++)
         results[k] = wf_no_result();
-    if (!solver)
-        return wf_refuse("%s: solver is NULL", __func__);
     if (!wf_solver_enter(solver, __func__))
         return WEFT_BAD_ARGUMENT;
     const wf_problem *a = &solver->a;
@@ -134,16 +132,12 @@ static weft_status precondition(weft_solver *solver, weft_vector *r, weft_vector
 
 weft_status weft_solver_precondition(weft_solver *solver, weft_vector *r, weft_vector *z)
 {
-    if (!solver)
-        return wf_refuse("%s: solver is NULL", __func__);
     return wf_solver_enter(solver, __func__) ? precondition(solver, r, z) : WEFT_BAD_ARGUMENT;
 }
 
 weft_status weft_solver_precondition_arrays(weft_solver *solver, const void *r, void *z,
                                             weft_memory memory)
 {
-    if (!solver)
-        return wf_refuse("%s: solver is NULL", __func__);
     if (!wf_solver_enter(solver, __func__))
         return WEFT_BAD_ARGUMENT;
     weft_vector *from = borrow(solver, 0, r, memory, true);

@@ -234,8 +234,6 @@ weft_status weft_solver_set_preconditioner(weft_solver *solver, const weft_opera
 
 weft_status weft_solver_set_options(weft_solver *solver, const char *options)
 {
-    if (!solver)
-        return wf_refuse("%s: solver is NULL", __func__);
     if (!wf_solver_enter(solver, __func__))
         return WEFT_BAD_ARGUMENT;
     weft_context *context = solver->a.context;

@@ -68,8 +68,6 @@ weft_status weft_solver_set_null_space(weft_solver *solver, bool has_constant, i
                                        weft_vector *const *vectors)
 {
     enum { MOST_VECTORS = 1 << 20 };
-    if (!solver)
-        return wf_refuse("%s: solver is NULL", __func__);
     if (!wf_solver_enter(solver, __func__))
         return WEFT_BAD_ARGUMENT;
     weft_context *context = solver->a.context;

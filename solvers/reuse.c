@@ -204,8 +204,6 @@ void wf_solver_note_solve(weft_solver *solver, int first_rung, weft_result *resu
 
 weft_status weft_solver_refresh(weft_solver *solver)
 {
-    if (!solver)
-        return wf_refuse("weft_solver_refresh: solver is NULL");
     if (!wf_solver_enter(solver, __func__))
         return WEFT_BAD_ARGUMENT;
     wf_solver_update(solver, WF_TO_REFRESH);

@@ -161,6 +161,10 @@ double wf_solver_norm(const weft_solver *solver, const wf_array *vector)
 
 bool wf_solver_enter(weft_solver *solver, const char *call)
 {
+    if (!solver) {
+        (void)wf_refuse("%s: solver is NULL", call);
+        return false;
+    }
     weft_context *context = solver->a.context;
     wf_enter(context);
     const char *fault = NULL;

@@ -87,7 +87,8 @@ static inline weft_result wf_no_result(void)
     return (weft_result){.reason = WEFT_BREAKDOWN, .ksp = "none", .pc = "none"};
 }
 
-/* A public call runs between these two, unless the first refuses it as a bad argument. */
+/* A public call runs between these two, unless the first refuses it as a bad argument,
+ * such as a solver that is NULL. */
 bool wf_solver_enter(weft_solver *solver, const char *call);
 weft_status wf_solver_finish(weft_solver *solver);
 

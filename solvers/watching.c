@@ -16,8 +16,6 @@ void wf_watchers_destroy(wf_watchers *watchers)
 weft_status weft_solver_set_monitor(weft_solver *solver,
                                     void (*monitor)(void *data, const weft_progress *), void *data)
 {
-    if (!solver)
-        return wf_refuse("%s: solver is NULL", __func__);
     if (!wf_solver_enter(solver, __func__))
         return WEFT_BAD_ARGUMENT;
     wf_watchers *watchers = &solver->watchers;
@@ -34,8 +32,6 @@ weft_status weft_solver_set_monitor(weft_solver *solver,
 weft_status weft_solver_set_convergence_test(
     weft_solver *solver, weft_verdict (*test)(void *data, const weft_progress *), void *data)
 {
-    if (!solver)
-        return wf_refuse("%s: solver is NULL", __func__);
     if (!wf_solver_enter(solver, __func__))
         return WEFT_BAD_ARGUMENT;
     const wf_problem *a = &solver->a;
@@ -67,8 +63,6 @@ static int count_passes_per_pulse(const wf_problem *a)
 weft_status weft_solver_set_pulse(weft_solver *solver,
                                   bool (*pulse)(void *data, const weft_progress *), void *data)
 {
-    if (!solver)
-        return wf_refuse("%s: solver is NULL", __func__);
     if (!wf_solver_enter(solver, __func__))
         return WEFT_BAD_ARGUMENT;
     wf_watchers *watchers = &solver->watchers;
