@@ -66,8 +66,8 @@ if(WEFT_GPU STREQUAL nvidia)
   set(twins LD_PRELOAD=$<TARGET_FILE:weft_twin_gpu> ASAN_OPTIONS=verify_asan_link_order=0
             TWIN_GPUS=4 TWIN_CHECK=1 WEFT_TEST_ONLY_GPU=1 WEFT_TEST_SKIP_BELOW_GPUS=4)
   foreach(name test_async test_dense test_export test_incomplete test_inverses test_loop_memory
-               test_loop_solves test_matrix_products test_operators test_product test_solver
-               test_solver_edges test_structure test_values)
+               test_loop_null_space test_loop_reuse test_loop_watching test_matrix_products
+               test_operators test_product test_solver test_solver_edges test_structure test_values)
     add_test(NAME ${name}_on_twins COMMAND ${name})
     set_tests_properties(${name}_on_twins PROPERTIES ENVIRONMENT "${twins}" SKIP_RETURN_CODE 77
                                                      TIMEOUT 600)

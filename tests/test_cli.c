@@ -1,26 +1,15 @@
-/* The weft program, run as a user would run it. */
+/* The commands of the weft program, run as a user would run them. */
 #include "configurations.h"
 #include "harness.h"
 #include "objects.h"
 #include "program.h"
 #include "scratch_files.h"
+#include "small_files.h"
 
-#include <dirent.h>
-#include <fcntl.h>
-#include <libgen.h>
 #include <math.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/resource.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
-#define BANNER "%%MatrixMarket matrix "
-static const char square[] =
-    BANNER "coordinate real symmetric\n3 3 5\n1 1 2\n2 1 -1\n2 2 2\n3 2 -1\n3 3 2\n";
-static const char rectangular[] = BANNER "coordinate real general\n2 3 3\n1 1 1\n1 3 2\n2 2 2\n";
-static const char rhs[] = BANNER "array real general\n3 1\n0\n0\n4\n";
 static const char solution[] = BANNER "array real general\n3 1\n1\n2\n3\n";
 
 /* PETSc's big-endian form of the system 2 x = 8. */
@@ -205,29 +194,6 @@ static void coordinates_speed_up_elasticity(void **state)
            number_at(helped, "iterations"), number_at(plain, "iterations"));
 }
 
-static void a_failure_says_why_and_what_to_try(void **state)
-{
-    (void)state;
-    const char *b = scratch_file("b.mtx", "1\n0.3\n");
-    const struct {
-        const char *entries, *option, *mention;
-    } runs[] = {{"1\n0\n1\n0\n", "--json", "row 2 is all zeros"},
-                {"1\n1\n0\n0\n", "--json", "column 2 is all zeros"},
-                {"1\n-1\n-1\n1\n", "--json", "Subtract b's mean"},
-                {"1\n2\n2\n4\n", "--json", "may be singular"},
-                {"1\n-9\n5\n1\n", "--ksp=cg", "needs a symmetric"},
-                {"0\n1\n1\n0\n", "--ksp=cg", "--ksp minres"},
-                {"0.7\n1.3\n1.9\n-11\n", "--type=float", "leave out --type"}};
-    for (int i = 0; i < COUNT(runs); i++) {
-        const char *a =
-            scratch_file("a.mtx", text("%sarray real general\n2 2\n%s", BANNER, runs[i].entries));
-        const char *pc = runs[i].option[2] == 'k' ? "--pc=none" : "--pc=auto";
-        expect_mention(
-            run_weft(NOT_CONVERGED, "solve", a, "--rhs", b, "--rtol=1e-8", pc, runs[i].option).err,
-            runs[i].mention);
-    }
-}
-
 static void the_page_stands_alone_and_escapes_names(void **state)
 {
     (void)state;
@@ -252,97 +218,6 @@ static void the_page_stands_alone_and_escapes_names(void **state)
     for (int i = 0; i < COUNT(unwanted); i++)
         expect(!strstr(page, unwanted[i]), "the page holds %s", unwanted[i]);
     expect_file_holds(make_context("device=cpu workers=1"), x, 3, (number[]){1, 2, 3});
-}
-
-static void an_interrupt_saves_the_iterate(void **state)
-{
-    (void)state;
-    const char *x = scratch_file("x.mtx", "precious");
-    program_run *run = start_weft(true, SLOW_SOLVE, "--out", x, "--json");
-    await_message(run, " left\033[K");
-    signal_program(run, SIGINT);
-    program_output output = finish_program(run, NOT_CONVERGED);
-    expect_mention(output.err, "\rsolving: iteration ");
-    expect_mention(output.err, "\r\033[Kweft: gallery:reservoir:24: interrupted (SIGINT)");
-    assert_string_equal(file_content(x), "precious");
-    const char *partial = text("%s/x.partial.mtx", dirname(text("%s", x)));
-    expect_mention(output.err, text("--x0 %s", partial));
-    assert_string_equal(string_at(parse_report(output), "reason"), "interrupted");
-    const double residual = number_at(parse_report(output), "residual");
-
-    run = start_weft(false, SLOW_SOLVE, "--x0", partial, "--out", partial, "--json",
-                     "--progress=on", "--repeat=9");
-    await_message(run, "weft: solving: iteration ");
-    signal_program(run, SIGTERM);
-    signal_program(run, SIGTERM);
-    output = finish_program(run, NOT_CONVERGED);
-    expect_true(!strchr(output.err, '\r') && !strstr(output.err, "untouched"));
-    const double resumed = number_at(parse_report(output), "residual");
-    expect(resumed < residual, "%g after %g", resumed, residual);
-
-    output = run_weft(DONE, "solve", SLOW_SYSTEM, "--x0", partial, "--rtol=1", "--json");
-    expect_true(number_at(parse_report(output), "residual") == resumed);
-}
-
-static void an_interrupt_before_the_solve_ends_it_at_once(void **state)
-{
-    (void)state;
-    const char *pipe = scratch_path("pipe"), *x = scratch_path("x.mtx");
-    expect_true(mkfifo(pipe, S_IRWXU) == 0);
-    program_run *run = start_weft(false, "solve", pipe, "--out", x);
-    const int writer = open(pipe, O_WRONLY | O_CLOEXEC); /* which waits for the reader */
-    signal_program(run, SIGTERM);
-    expect_mention(finish_program(run, -SIGTERM).err, "nothing was written");
-    close(writer);
-    expect_true(access(x, F_OK) != 0);
-}
-
-static int count_files_beside(const char *path)
-{
-    DIR *folder = opendir(dirname(text("%s", path)));
-    expect_true(folder);
-    int count = -2; /* . and .. */
-    while (readdir(folder))
-        count++;
-    closedir(folder);
-    return count;
-}
-
-static void restore_limit(void *limit)
-{
-    setrlimit(RLIMIT_FSIZE, limit);
-}
-
-/* A limit on the size of files stands in for the disk. StarPU's start-up files must fit in it. */
-static void a_full_disk_leaves_nothing_half_written(void **state)
-{
-    (void)state;
-    const char *path = scratch_file("old.mtx", "precious");
-    const struct {
-        int status;
-        const char *words[8];
-    } runs[] = {
-        {MACHINE_FAILURE, {"convert", "gallery:reservoir:16", path}},
-        {MACHINE_FAILURE,
-         {"solve", "gallery:reservoir:28", "--rtol=0.5", "--pc=none", "--out", path}},
-        {MACHINE_FAILURE,
-         {"solve", "gallery:poisson:5", "--ksp=gmres", "--restart=125", "--workers=4", "--graph",
-          path}},
-        {DONE, {"solve", "gallery:reservoir:9", "--pc=none", "--repeat=4", "--trace", path}}};
-    struct rlimit *usual = scratch(1, sizeof *usual);
-    expect_true(getrlimit(RLIMIT_FSIZE, usual) == 0);
-    defer(restore_limit, usual);
-    expect_true(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 17, usual->rlim_max}) == 0);
-    for (int i = 0; i < COUNT(runs); i++) {
-        const program_output output = run_program(runs[i].status, NULL, runs[i].words);
-        expect_mention(output.err, runs[i].status == DONE ? "" : "old.mtx: cannot write");
-        assert_string_equal(file_content(path), "precious");
-        expect_true(count_files_beside(path) == 1);
-    }
-    expect_mention(run_weft(MACHINE_FAILURE, "solve", "gallery:poisson:2", "--memory=16M",
-                            "--report", "/dev/full")
-                       .err,
-                   "No space");
 }
 
 static void a_number_out_of_range_is_null(void **state)
@@ -383,97 +258,6 @@ static void rounds_keep_nothing(void **state)
     expect_true(number_at(often, "peak_bytes") < 1.5 * number_at(once, "peak_bytes"));
 }
 
-static void a_failed_run_spares_an_existing_output(void **state)
-{
-    (void)state;
-    const char *x = scratch_file("x.mtx", "precious");
-    program_output output = run_weft(NOT_CONVERGED, "solve", "gallery:poisson:8", "--max-it", "1",
-                                     "--out", x, "--json");
-    const json_t *report = parse_report(output);
-    expect_true(!flag_at(report, "converged"));
-    assert_string_equal(string_at(report, "reason"), weft_reason_name(WEFT_ITERATION_LIMIT));
-    expect_mention(output.err, weft_reason_advice(WEFT_ITERATION_LIMIT));
-    expect_mention(output.err, "iterations in all");
-    expect_mention(output.err, "untouched");
-    run_weft(BAD_INPUT, "solve", scratch_file("a.mtx", rectangular), "--out", x);
-    assert_string_equal(file_content(x), "precious");
-
-    x = scratch_path("new.mtx");
-    output = run_weft(NOT_CONVERGED, "solve", "gallery:poisson:8", "--max-it", "1", "--out", x);
-    expect_mention(output.err, "last iterate");
-    expect_mention(file_content(x), "%%MatrixMarket");
-}
-
-static void bad_input_is_named(void **state)
-{
-    (void)state;
-    const char *a = scratch_file("a.mtx", square), *wide = scratch_file("wide.mtx", rectangular);
-    const char *b = scratch_file("b.mtx", rhs), *absent = scratch_path("absent.mtx");
-    const char *torn = scratch_file("torn.mtx", BANNER "coordinate real general\n2 2 1\n1 x 1\n");
-    const char *swap = scratch_file("swap.mtx", BANNER "array real general\n2 2\n0\n1\n1\n0\n");
-    const char *z = scratch_file("z.mtx", BANNER "array complex general\n1 1\n1 1\n");
-    const char *vast = scratch_file("vast.mtx", BANNER
-                                    "coordinate real general\n4294967299 4294967299 1\n1 1 1\n");
-    const char *nowhere = scratch_path("missing/x.mtx");
-    const struct {
-        const char *mention, *words[7];
-    } runs[] = {
-        {"--help", {NULL}},
-        {"dissolve", {"dissolve", a}},
-        {"needs a matrix", {"solve"}},
-        {b, {"solve", a, b}},
-        {"--rtol", {"solve", a, "--rtol"}},
-        {"--rtol", {"solve", a, "--rtol="}},
-        {"--out", {"solve", a, "--out", "--json"}},
-        {"--json", {"solve", a, "--json=yes"}},
-        {"name", {"solve", a, "--=1"}},
-        {"white space", {"solve", a, "--ksp", "cg max-it=1"}},
-        {"white space", {"solve", a, "--ksp cg", "1"}},
-        {"--repeat", {"solve", a, "--repeat", "0"}},
-        {"--repeat", {"solve", a, "--repeat", "2x"}},
-        {"complex-float", {"solve", a, "--type", "half"}},
-        {"--rhs", {"info", a, "--rhs", b}},
-        {"colour", {"solve", a, "--colour", "red"}},
-        {"bicgstab", {"solve", a, "--ksp", "guess"}},
-        {"gallery:none:3", {"info", "gallery:none:3"}},
-        {absent, {"info", absent}},
-        {absent, {"solve", a, "--x0", absent}},
-        {torn, {"info", torn}},
-        {wide, {"solve", wide}},
-        {wide, {"solve", a, "--rhs", wide}},
-        {b, {"solve", swap, "--rhs", b}},
-        {vast, {"solve", vast, "--rhs", b}},
-        {swap, {"solve", swap, "--pc", "jacobi"}},
-        {z, {"solve", z, "--type", "double"}},
-        {"--progress", {"solve", a, "--progress", "loud"}},
-        {"a file to write", {"convert", a}},
-        {"--out", {"convert", a, "--out", b}},
-        {"no right-hand side", {"convert", a, absent, "/dev/null"}},
-        {"2 or 3 columns", {"solve", a, "--coordinates", b}},
-        {"would replace", {"solve", a, "--out", a}},
-        {"would replace", {"solve", a, "--rhs", b, "--report", b}},
-        {nowhere, {"solve", absent, "--report", nowhere}},
-        /* The output is checked before anything is read. */
-        {nowhere, {"solve", absent, "--out", nowhere}},
-        {"directory", {"bench", torn, "--out", "."}},
-    };
-    for (int i = 0; i < COUNT(runs); i++) {
-        const program_output output = run_program(BAD_INPUT, NULL, runs[i].words);
-        expect_mention(output.err, runs[i].mention);
-        assert_string_equal(output.out, "");
-    }
-}
-
-static void failures_of_the_machine_have_their_own_status(void **state)
-{
-    (void)state;
-    const char *const words[] = {"info", "gallery:poisson:3", "--json", NULL};
-    expect_mention(run_program(MACHINE_FAILURE, "/dev/full", words).err, "standard output");
-    if (!gpu_is_tested())
-        expect_mention(
-            run_weft(MACHINE_FAILURE, "info", "gallery:poisson:3", "--device", "gpu").err, "GPU");
-}
-
 static void help_lists_every_option(void **state)
 {
     (void)state;
@@ -498,18 +282,11 @@ int main(void)
         TEST(info_shows_what_matters_to_a_solver),
         TEST(convert_keeps_every_bit),
         TEST(coordinates_speed_up_elasticity),
-        TEST(a_failure_says_why_and_what_to_try),
         TEST(the_page_stands_alone_and_escapes_names),
-        TEST(an_interrupt_saves_the_iterate),
-        TEST(an_interrupt_before_the_solve_ends_it_at_once),
-        TEST(a_full_disk_leaves_nothing_half_written),
         TEST(a_number_out_of_range_is_null),
         TEST(the_first_guess_is_used),
         TEST(a_tiny_system_gets_one_lane_unless_told),
         TEST(rounds_keep_nothing),
-        TEST(a_failed_run_spares_an_existing_output),
-        TEST(bad_input_is_named),
-        TEST(failures_of_the_machine_have_their_own_status),
         TEST(help_lists_every_option),
     };
     const int status = run_on_each_configuration(on_each, COUNT(on_each));

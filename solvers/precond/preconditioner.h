@@ -56,8 +56,7 @@ struct wf_preconditioner {
     int block_size, levels;
     double shift;
 
-    /* If the values do not allow it: what it needs, unless that is pivots, and where they lack it.
-     */
+    /* For a refusal: what it needs of the values, or NULL for pivots, and where they lack it. */
     const char *need;
     int64_t bad_row;
 };

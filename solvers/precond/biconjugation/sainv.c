@@ -1,4 +1,6 @@
-/* Each part of a rank's rows finds its columns of Z and W on the host, in a window of its own. They
+/* The stabilised approximate inverse, M^-1 = Z D^-1 W^H.
+ *
+ * Each part of a rank's rows finds its columns of Z and W on the host, in a window of its own. They
  * are columns of the whole factors, so M is definite if A is, whatever the windows leave out. */
 #include "../preconditioner.h"
 
