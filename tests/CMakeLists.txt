@@ -43,7 +43,7 @@ foreach(source IN LISTS test_sources)
   set_tests_properties(${name} PROPERTIES TIMEOUT 600)
 endforeach()
 
-target_sources(test_files_fuzz PRIVATE fuzz/checks.c fuzz/seeds.c)
+target_sources(test_files_fuzz PRIVATE fuzz/arguments.c fuzz/checks.c fuzz/seeds.c ../cli/request.c)
 target_link_libraries(test_quiet_start PRIVATE PkgConfig::StarPU PkgConfig::hwloc)
 target_link_libraries(test_host_starpu PRIVATE PkgConfig::StarPU)
 target_link_libraries(test_guest PRIVATE Threads::Threads)

@@ -76,7 +76,7 @@ static bool check_file(const uint8_t *bytes, size_t size)
 static void damaged_files_are_read_alike_or_refused(void **state)
 {
     (void)state;
-    run_mutants(file_seed, check_file, together->ranks > 1 ? 10 : 60);
+    run_mutants(files_seed, check_file, together->ranks > 1 ? 10 : 60);
 }
 
 static void damaged_options_are_parsed_or_refused(void **state)
@@ -85,11 +85,18 @@ static void damaged_options_are_parsed_or_refused(void **state)
     run_mutants(options_seed, fuzz_options, 50);
 }
 
+static void damaged_arguments_are_parsed_or_refused(void **state)
+{
+    (void)state;
+    run_mutants(arguments_seed, fuzz_arguments, 300);
+}
+
 int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(damaged_files_are_read_alike_or_refused),
         cmocka_unit_test(damaged_options_are_parsed_or_refused),
+        cmocka_unit_test(damaged_arguments_are_parsed_or_refused),
     };
     return run_file_tests(argc, argv, tests, COUNT(tests));
 }

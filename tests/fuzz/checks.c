@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
-static void require(bool holds, const char *claim, const char *detail)
+void require(bool holds, const char *claim, const char *detail)
 {
     if (holds)
         return;

@@ -1,5 +1,5 @@
 /* libFuzzer's entry to the harness, which scripts/fuzz builds with the readers and little else:
- * its contexts have no workers, and there is one rank. FUZZ_OPTIONS chooses the option parser. */
+ * its contexts have no workers, and there is one rank. FUZZ_CHECK and FUZZ_SEED name the target. */
 #include "checks.h"
 
 #include "communicator.h"
@@ -31,7 +31,7 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     (void)argv;
     uint8_t bytes[LONGEST_SEED];
     size_t size = 0;
-    for (int i = 0; (size = (FUZZ_OPTIONS ? options_seed : file_seed)(i, bytes)) > 0; i++) {
+    for (int i = 0; (size = FUZZ_SEED(i, bytes)) > 0; i++) {
         char name[32];
         (void)snprintf(name, sizeof name, "seed-%d", i);
         FILE *file = fopen(name, "wb");
@@ -41,13 +41,15 @@ int LLVMFuzzerInitialize(int *argc, char ***argv)
     return 0;
 }
 
-int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+bool fuzz_files(const uint8_t *bytes, size_t size)
 {
     static weft_context whole = {.host_threads = 1, .ranks = 1, .options.memory = MEMORY_CAP};
     static weft_context split = {.host_threads = 3, .ranks = 1, .options.memory = MEMORY_CAP};
-    if (FUZZ_OPTIONS)
-        fuzz_options(bytes, size);
-    else
-        fuzz_readers(&whole, &split, bytes, size);
+    return fuzz_readers(&whole, &split, bytes, size);
+}
+
+int LLVMFuzzerTestOneInput(const uint8_t *bytes, size_t size)
+{
+    FUZZ_CHECK(bytes, size);
     return 0;
 }

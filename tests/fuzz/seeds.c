@@ -51,7 +51,7 @@ static size_t petsc_seed(int form, uint8_t *bytes)
     return size;
 }
 
-size_t file_seed(int index, uint8_t bytes[LONGEST_SEED])
+size_t files_seed(int index, uint8_t bytes[LONGEST_SEED])
 {
     if (index < COUNT(texts))
         return (size_t)snprintf((char *)bytes, LONGEST_SEED, "%s", texts[index]);
@@ -68,4 +68,20 @@ size_t options_seed(int index, uint8_t bytes[LONGEST_SEED])
         return 0;
     return (size_t)snprintf((char *)bytes, LONGEST_SEED, "%s=%s %s", option.key,
                             option.default_value, others[index % COUNT(others)]);
+}
+
+size_t arguments_seed(int index, uint8_t bytes[LONGEST_SEED])
+{
+    static const char *const lines[] = {
+        "solve a.mtx --rhs b.mtx --x0=x.mtx --out x.mtx --report a.html --ksp cg --rtol=1e-6",
+        "info --json gallery:poisson:4 --type complex-float --coordinates=xyz.mtx",
+        "bench a.mtx --repeat 12 --progress=off",
+        "convert a.petsc a.mtx b.mtx",
+        "selftest --workers 2",
+        "solve --help",
+        "--version"};
+    size_t size = 0;
+    for (; index < COUNT(lines) && lines[index][size]; size++)
+        bytes[size] = lines[index][size] == ' ' ? 0 : (uint8_t)lines[index][size];
+    return size;
 }
