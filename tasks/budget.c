@@ -3,6 +3,7 @@
 #include "gpu.h"
 #include "quota.h"
 
+#include <math.h>
 #include <stdatomic.h>
 #include <stdio.h>
 
@@ -66,16 +67,6 @@ bool wf_host_can_hold(weft_context *context, double more)
            refuse(context, needed, "the host's memory for this process is", wf_memory_quota());
 }
 
-/* Only the pool knows how much of what it keeps can be used again, so it is asked. */
-static void try_on_gpu(weft_context *context, int lane, double bytes)
-{
-    if (!WF_HAS_GPU(context))
-        return;
-    void *trial = wf_gpu_allocate(context->gpu[lane], (size_t)bytes);
-    if (trial)
-        wf_gpu_free(context->gpu[lane], trial);
-}
-
 bool wf_budget_foresee(weft_context *context, const double *of_lane, double of_host)
 {
     double of_lanes = 0;
@@ -85,9 +76,9 @@ bool wf_budget_foresee(weft_context *context, const double *of_lane, double of_h
         return !wf_failed(context);
     if (context->root->options.memory && of_lanes > (double)wf_budget_left(context))
         return refuse_for_cap(context, context->root->bytes, of_lanes);
-    for (int lane = 0; context->on_gpu && lane < context->lanes && !wf_failed(context); lane++)
+    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes && !wf_failed(context); lane++)
         if (of_lane[lane] > 0)
-            try_on_gpu(context, lane, of_lane[lane] < 0x1p63 ? of_lane[lane] : 0x1p63);
+            wf_gpu_foresee(context->gpu[lane], (size_t)fmin(of_lane[lane], 0x1p63));
     return wf_host_can_hold(context, of_host + (context->on_gpu ? 0 : of_lanes)) &&
            !wf_failed(context);
 }

@@ -1,6 +1,4 @@
-#include "gpu.h"
-
-#include "gpu_runtime.h"
+#include "gpu_state.h"
 
 #include <stdlib.h>
 
@@ -10,19 +8,6 @@
 #elif defined(WF_ROCTX_HEADER)
 #include WF_ROCTX_HEADER
 #endif
-
-struct wf_gpu {
-    wf_failure *failure;
-    int device;
-    hipDeviceProp_t properties;
-    hipStream_t stream, side_stream;
-    bool is_aside;
-    hipEvent_t signal, hand_over; /* to other lanes, and between the two streams */
-    hipMemPool_t pool;
-    bool owns_pool;
-    char *staging;
-    int *flag; /* pinned, so that a graph can copy to it */
-};
 
 int wf_gpu_count(const char **absence)
 {
@@ -109,19 +94,6 @@ bool wf_gpu_check(wf_gpu *gpu, int error, const char *action)
                    "GPU %d, %s: %s", gpu->device, action, hipGetErrorString((hipError_t)error));
 }
 
-#define CHECK(gpu, call) wf_gpu_check(gpu, (int)(call), #call)
-
-/* The pool keeps what is freed, so that a second set-up asks the driver for nothing. */
-static bool create_pool(wf_gpu *gpu, uint64_t keep)
-{
-    const struct hipMemPoolProps properties = {
-        .allocType = hipMemAllocationTypePinned,
-        .location = {.type = hipMemLocationTypeDevice, .id = gpu->device}};
-    gpu->owns_pool = CHECK(gpu, hipMemPoolCreate(&gpu->pool, &properties));
-    return gpu->owns_pool &&
-           CHECK(gpu, hipMemPoolSetAttribute(gpu->pool, hipMemPoolAttrReleaseThreshold, &keep));
-}
-
 static wf_gpu *open_streams(int device, wf_failure *failure)
 {
     wf_gpu *gpu = wf_allocate(failure, 1, sizeof *gpu);
@@ -147,7 +119,8 @@ wf_gpu *wf_gpu_open(int device, uint64_t keep, wf_failure *failure)
     if (!gpu)
         return NULL;
     find_driver(gpu);
-    if (CHECK(gpu, hipGetDeviceProperties(&gpu->properties, device)) && create_pool(gpu, keep))
+    if (CHECK(gpu, hipGetDeviceProperties(&gpu->properties, device)) &&
+        wf_gpu_create_pool(gpu, keep))
         return gpu;
     wf_gpu_close(gpu);
     return NULL;
@@ -200,16 +173,6 @@ void wf_gpu_select(wf_gpu *gpu)
     CHECK(gpu, hipSetDevice(gpu->device));
 }
 
-bool wf_gpu_share(wf_gpu *owner, const wf_gpu *reader)
-{
-    const struct hipMemAccessDesc access = {
-        .location = {.type = hipMemLocationTypeDevice, .id = reader->device},
-        .flags = hipMemAccessFlagsProtReadWrite};
-    int can_reach = 0;
-    return CHECK(owner, hipDeviceCanAccessPeer(&can_reach, reader->device, owner->device)) &&
-           can_reach && CHECK(owner, hipMemPoolSetAccess(owner->pool, &access, 1));
-}
-
 static hipStream_t stream_in_use(const wf_gpu *gpu)
 {
     return gpu->is_aside ? gpu->side_stream : gpu->stream;
@@ -221,46 +184,9 @@ void wf_gpu_aim(const wf_gpu *gpu, wf_launch *launch)
     launch->processors = gpu->properties.multiProcessorCount;
 }
 
-void *wf_gpu_allocate(wf_gpu *gpu, size_t bytes)
-{
-    void *memory = NULL;
-    wf_gpu_select(gpu);
-    const hipError_t error =
-        bytes > gpu->properties.totalGlobalMem /* spares the driver's attempt */
-            ? hipErrorOutOfMemory
-            : hipMallocFromPoolAsync(&memory, bytes, gpu->pool, gpu->stream);
-    size_t available = 0, total = 0;
-    if (error == hipErrorOutOfMemory && hipMemGetInfo(&available, &total) == hipSuccess)
-        wf_fail(gpu->failure, WEFT_OUT_OF_MEMORY,
-                "out of GPU memory: %zu more bytes were needed, and %zu of %zu are free", bytes,
-                available, total);
-    return wf_gpu_check(gpu, (int)error, "allocating") ? memory : NULL;
-}
-
-void wf_gpu_free(wf_gpu *gpu, void *memory)
-{
-    CHECK(gpu, hipFreeAsync(memory, gpu->stream));
-}
-
 void wf_gpu_copy(wf_gpu *gpu, void *to, const void *from, size_t bytes)
 {
     CHECK(gpu, hipMemcpyAsync(to, from, bytes, hipMemcpyDefault, stream_in_use(gpu)));
-}
-
-bool wf_gpu_is_pageable(const void *memory)
-{
-    hipPointerAttribute_t attributes;
-    if (hipPointerGetAttributes(&attributes, memory) == hipSuccess)
-        return !attributes.devicePointer;
-    (void)hipGetLastError();
-    return true;
-}
-
-char *wf_gpu_staging(wf_gpu *gpu, size_t bytes)
-{
-    if (!gpu->staging)
-        gpu->staging = wf_gpu_allocate_pinned(gpu, bytes);
-    return gpu->staging;
 }
 
 void wf_gpu_copy_beside(wf_gpu *gpu, void *to, const void *from, size_t bytes)
@@ -272,30 +198,6 @@ void wf_gpu_copy_beside(wf_gpu *gpu, void *to, const void *from, size_t bytes)
 void wf_gpu_wait(wf_gpu *gpu)
 {
     CHECK(gpu, hipStreamSynchronize(gpu->stream));
-}
-
-void *wf_gpu_allocate_pinned(wf_gpu *gpu, size_t bytes)
-{
-    void *memory = NULL;
-    wf_gpu_select(gpu);
-    return CHECK(gpu, hipHostMalloc(&memory, bytes, hipHostMallocPortable)) ? memory : NULL;
-}
-
-void wf_gpu_free_pinned(wf_gpu *gpu, void *memory)
-{
-    CHECK(gpu, hipHostFree(memory));
-}
-
-void *wf_gpu_allocate_exportable(wf_gpu *gpu, size_t bytes)
-{
-    void *memory = NULL;
-    wf_gpu_select(gpu);
-    return CHECK(gpu, hipMalloc(&memory, bytes)) ? memory : NULL;
-}
-
-void wf_gpu_free_exportable(wf_gpu *gpu, void *memory)
-{
-    CHECK(gpu, hipFree(memory));
 }
 
 /* An event must be of its stream's device, which need not be a lane's. */

@@ -57,6 +57,9 @@ void wf_gpu_free(wf_gpu *gpu, void *memory);
 void wf_gpu_copy(wf_gpu *gpu, void *to, const void *from, size_t bytes);
 void wf_gpu_wait(wf_gpu *gpu);
 
+/* Fails unless the pool could give this many more bytes. It reserves nothing. */
+void wf_gpu_foresee(wf_gpu *gpu, size_t bytes);
+
 /* A copy beside the lane's stream, which neither waits for it nor holds it up. It is complete on
  * return, and several threads may make one at once. */
 void wf_gpu_copy_beside(wf_gpu *gpu, void *to, const void *from, size_t bytes);

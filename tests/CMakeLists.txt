@@ -49,6 +49,19 @@ target_link_libraries(test_host_starpu PRIVATE PkgConfig::StarPU)
 target_link_libraries(test_guest PRIVATE Threads::Threads)
 target_link_libraries(test_inspect PRIVATE Threads::Threads)
 
+# Needs AMD's headers, but neither its runtime nor a GPU: the linker drops what the model lacks.
+find_path(WEFT_HIP_INCLUDE hip/hip_runtime_api.h)
+if(WEFT_HIP_INCLUDE AND NOT WEFT_GPU)
+  add_executable(amd_pool amd_pool.c ../tasks/failure.c ../tasks/gpu.c ../tasks/gpu_memory.c)
+  target_include_directories(amd_pool PRIVATE ../include ../kernels ../kernels/gpu ../tasks)
+  target_include_directories(amd_pool SYSTEM PRIVATE ${WEFT_HIP_INCLUDE})
+  target_compile_definitions(amd_pool PRIVATE WF_GPU __HIP_PLATFORM_AMD__=)
+  target_compile_options(amd_pool PRIVATE -ffunction-sections)
+  target_link_options(amd_pool PRIVATE LINKER:--gc-sections)
+  target_link_libraries(amd_pool PRIVATE PkgConfig::cmocka Threads::Threads)
+  add_test(NAME amd_pool COMMAND amd_pool)
+endif()
+
 add_test(NAME selftest COMMAND weft_cli selftest)
 
 if(TARGET weft_fortran)
