@@ -44,7 +44,7 @@ static const library on_gpu = {"cuBLAS",
 #else
 static const library on_gpu = {
     "rocBLAS",
-    {"librocblas.so", "librocblas.so.5", "librocblas.so.4", "librocblas.so.0"},
+    {"librocblas.so", "librocblas.so.5", "librocblas.so.4", "librocblas.so.3", "librocblas.so.0"},
     "rocblas_",
     "gemm_strided_batched",
     "dszc",

@@ -93,7 +93,7 @@ KERNEL bool is_announced(const int *flag)
 #ifdef WF_GPU_NVIDIA
     return LOAD_FRESH(flag);
 #else
-    return __atomic_load_n(flag, __ATOMIC_ACQUIRE);
+    return __hip_atomic_load(flag, __ATOMIC_ACQUIRE, __HIP_MEMORY_SCOPE_AGENT);
 #endif
 }
 

@@ -61,7 +61,9 @@ static hipError_t sort(const sort_operands *operands, bool has_tags, size_t *byt
 size_t wf_gpu_scratch_bytes(wf_launcher primitive, int64_t items)
 {
     const scan_operands no_scan = {};
-    const sort_operands no_sort = {64};
+    uint64_t unread = 0; /* given no keys, rocPRIM would ask for room for a second copy */
+    sort_operands no_sort = {64};
+    no_sort.key = no_sort.spare_key = &unread;
     size_t bytes = 0, for_keys_alone = 0;
     /* A query that fails leaves 0; the launch then fails too, and reports why. */
     if (primitive == wf_gpu_scan) {
