@@ -2,7 +2,8 @@
  * holds up other threads' launches. So several threads stage it here, each through its own slot. */
 #include "gpu_upload.h"
 
-#include <pthread.h>
+#include "threads.h"
+
 #include <sched.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -14,20 +15,19 @@ typedef struct {
     char *to, *slots;
     const char *from;
     size_t bytes;
-    atomic_size_t next_byte, next_slot;
+    atomic_size_t next_byte;
 } upload;
 
-static void *stage(void *argument)
+static void stage(void *argument, int part)
 {
     upload *job = argument;
-    char *slot = job->slots + SLOT_BYTES * job->next_slot++;
+    char *slot = job->slots + (size_t)SLOT_BYTES * part;
     wf_gpu_select(job->gpu);
     for (size_t first; (first = atomic_fetch_add(&job->next_byte, SLOT_BYTES)) < job->bytes;) {
         const size_t bytes = job->bytes - first < SLOT_BYTES ? job->bytes - first : SLOT_BYTES;
         memcpy(slot, job->from + first, bytes);
         wf_gpu_copy_beside(job->gpu, job->to + first, slot, bytes);
     }
-    return NULL;
 }
 
 void wf_gpu_upload(wf_gpu *gpu, void *to, const void *from, size_t bytes)
@@ -38,16 +38,8 @@ void wf_gpu_upload(wf_gpu *gpu, void *to, const void *from, size_t bytes)
         wf_gpu_copy_beside(gpu, to, from, bytes);
         return;
     }
-    upload job = {gpu, to, wf_gpu_staging(gpu, (size_t)MOST_THREADS * SLOT_BYTES), from, bytes,
-                  0,   0};
-    if (!job.slots)
-        return;
-    pthread_t helpers[MOST_THREADS];
-    int count = 0;
-    while (count + 1 < cores && count + 1 < MOST_THREADS &&
-           pthread_create(&helpers[count], NULL, stage, &job) == 0)
-        count++;
-    stage(&job);
-    while (count > 0)
-        pthread_join(helpers[--count], NULL);
+    char *slots = wf_gpu_staging(gpu, (size_t)MOST_THREADS * SLOT_BYTES);
+    if (slots)
+        wf_run_on_threads(cores < MOST_THREADS ? cores : MOST_THREADS, stage,
+                          &(upload){gpu, to, slots, from, bytes, 0});
 }
