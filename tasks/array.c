@@ -7,7 +7,6 @@
 #include "trace.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 
 enum { LINE = 128, PAGE = 4096, HUGE_PAGE = 2 << 20 };
@@ -93,10 +92,7 @@ static bool copy(weft_context *context, const char *name, int lane, void *to, co
 {
     wf_crew_wait(context);
     const wf_span span = wf_trace_begin(context, WF_TRACK_TRANSFERS, lane, name);
-    if (WF_HAS_GPU(context))
-        wf_gpu_copy(context->gpu[lane], to, from, (size_t)bytes);
-    else
-        memcpy(to, from, (size_t)bytes);
+    wf_lane_copy(context, lane, to, from, (size_t)bytes);
     wf_trace_end(context, span);
     return wf_wait(context);
 }

@@ -281,21 +281,17 @@ static lane_gemm share_of(const wf_blas *blas, const wf_gemm *gemm, int lane)
 
 void wf_record_gemm(wf_graph *graph, const wf_blas *blas, const wf_gemm *gemm)
 {
-    wf_operation *operation = graph ? wf_operation_begin(graph, WF_KERNEL, "gemm") : NULL;
+    wf_operation *operation = wf_foreign_kernel_begin(graph, "gemm", launch_gemm);
     if (!operation)
         return;
-    operation->kernel = WF_KERNEL_add_panel; /* any codelet runs the node's launcher */
-    operation->launcher = launch_gemm;
     wf_operation_use(operation, gemm->a.values, false);
     wf_operation_use(operation, gemm->b.values, false);
     wf_operation_use(operation, gemm->c.values, true);
-    wf_operation_use(operation, graph->guard, false);
     FOR_LANES (lane, graph->context) {
         const lane_gemm share = share_of(blas, gemm, lane);
         memcpy(operation->nodes[lane].operands, &share, sizeof share);
-        operation->nodes[lane].launch =
-            (wf_launch){.items = share.m > 0 && share.n > 0 && share.k > 0 ? share.batch : 0,
-                        .stop = graph->guard ? wf_guard_of(graph, lane) : NULL};
+        operation->nodes[lane].launch.items =
+            share.m > 0 && share.n > 0 && share.k > 0 ? share.batch : 0;
     }
     wf_operation_end(graph, operation);
 }

@@ -26,8 +26,8 @@ struct weft_context {
     struct wf_crew *crew;
     struct wf_trace *trace, *profile;
 
-    bool on_gpu; /* else the lanes are CPU workers */
-    bool meets_by_flags;
+    bool on_gpu;         /* else the lanes are CPU workers */
+    bool meets_by_flags; /* as a lone GPU does too, unless the option says events */
     struct wf_gpu *gpu[WF_MAX_GPUS];
     int callers_device;
     bool has_used_device_memory; /* of the caller's, in this call */

@@ -7,6 +7,7 @@
 #include <semaphore.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 typedef struct wf_crew {
     pthread_mutex_t lock;
@@ -138,6 +139,27 @@ void wf_crew_wait(weft_context *context)
     while (crew->in_flight > 0)
         pthread_cond_wait(&crew->done, &crew->lock);
     pthread_mutex_unlock(&crew->lock);
+}
+
+void wf_wait_for_streams(const weft_context *context)
+{
+    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
+        wf_gpu_wait(context->gpu[lane]);
+}
+
+bool wf_wait(weft_context *context)
+{
+    wf_crew_wait(context);
+    wf_wait_for_streams(context);
+    return !wf_failed(context);
+}
+
+void wf_lane_copy(const weft_context *context, int lane, void *to, const void *from, size_t bytes)
+{
+    if (WF_HAS_GPU(context))
+        wf_gpu_copy(context->gpu[lane], to, from, bytes);
+    else
+        memcpy(to, from, bytes);
 }
 
 /* ---- Gangs: one task per lane, which may wait for each other ---- */

@@ -26,8 +26,12 @@ struct starpu_codelet wf_codelet_of(const char *name, starpu_cpu_func_t function
 /* Pins the task to the lane and submits it. Workers stay awake until the last task has ended. */
 void wf_crew_submit(weft_context *context, int lane, struct starpu_task *task);
 
-/* Waits for the tasks, but not for a GPU's stream. */
+/* The two halves of wf_wait: for the tasks, and for what they have put in the GPUs' streams. */
 void wf_crew_wait(weft_context *context);
+void wf_wait_for_streams(const weft_context *context);
+
+/* Copies at once or, for a GPU lane, in the order of its stream. */
+void wf_lane_copy(const weft_context *context, int lane, void *to, const void *from, size_t bytes);
 
 /* As wf_run_on_lanes, but the calling thread does the first lane's job, so that it may call MPI. */
 void wf_run_with_caller(weft_context *context, void (*job)(void *argument, int lane),

@@ -7,7 +7,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-static struct starpu_codelet kernel_codelets[WF_KERNEL_COUNT], copy_codelet;
+static struct starpu_codelet kernel_codelets[WF_KERNEL_COUNT + 1], copy_codelet;
 
 /* Arrays never leave their lane, so the addresses in the node are those of the buffers. */
 static void run_task(void *buffers[], void *node)
@@ -22,8 +22,7 @@ static void run_copies(void *buffers[], void *argument)
 {
     const wf_node *node = argument;
     const weft_context *context = node->operation->context;
-    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
-        wf_gpu_wait(context->gpu[lane]);
+    wf_wait_for_streams(context);
     run_task(buffers, argument);
     if (WF_HAS_GPU(context))
         wf_gpu_wait(context->gpu[node->lane]);
@@ -33,6 +32,7 @@ static void make_codelets(void)
 {
     for (int kernel = 0; kernel < WF_KERNEL_COUNT; kernel++)
         kernel_codelets[kernel] = wf_codelet_of(wf_kernel_row_of(kernel).name, run_task);
+    kernel_codelets[WF_KERNEL_COUNT] = wf_codelet_of("foreign kernel", run_task);
 
     /* StarPU orders the copies by their handles, but is not to fetch whole arrays for them. */
     static int nowhere[WF_MAX_LANES + 1];

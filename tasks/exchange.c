@@ -177,9 +177,8 @@ void wf_exchange_post(void *argument)
     wf_exchange *exchange = argument;
     weft_context *context = exchange->context;
     stage(exchange, false);
-    for (int lane = 0; WF_HAS_GPU(context) && exchange->message_count && lane < context->lanes;
-         lane++)
-        wf_gpu_wait(context->gpu[lane]); /* also for the last uploads from the same buffers */
+    if (exchange->message_count > 0)
+        wf_wait_for_streams(context); /* also for the last uploads from the same buffers */
     for (int i = 0; i < exchange->message_count; i++)
         wf_mpi_check(context, MPI_Start((MPI_Request *)exchange->requests + i));
     exchange->is_posted = true;

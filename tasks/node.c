@@ -1,19 +1,14 @@
 #include "node.h"
 
+#include "crew.h"
 #include "gpu.h"
 #include "trace.h"
 
-#include <string.h>
-
 static void run_copies(const wf_exchange *exchange, int lane)
 {
-    const weft_context *context = exchange->context;
     for (int64_t i = exchange->first_copy[lane]; i < exchange->first_copy[lane + 1]; i++) {
         const wf_copy *copy = &exchange->copies[i];
-        if (WF_HAS_GPU(context))
-            wf_gpu_copy(context->gpu[lane], copy->to, copy->from, copy->bytes);
-        else
-            memcpy(copy->to, copy->from, copy->bytes);
+        wf_lane_copy(exchange->context, lane, copy->to, copy->from, copy->bytes);
     }
 }
 

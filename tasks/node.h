@@ -68,7 +68,7 @@ typedef struct wf_operation {
     wf_use uses[WF_MOST_ARRAYS + 3]; /* with the guard and two arrays of sums */
     int use_count;
 
-    wf_kernel kernel;
+    wf_kernel kernel; /* WF_KERNEL_COUNT if it is not in the table */
     wf_launcher launcher;
     bool completes_sums; /* of its lane, which must then cross to the others */
     wf_exchange *exchange;
@@ -111,6 +111,9 @@ struct wf_graph {
 wf_operation *wf_operation_begin(wf_graph *graph, wf_operation_kind kind, const char *name);
 void wf_operation_use(wf_operation *operation, const wf_array *array, bool writes);
 void wf_operation_end(const wf_graph *graph, wf_operation *operation);
+
+/* Begins a kernel that is not in the table; the caller fills in its nodes' items and operands. */
+wf_operation *wf_foreign_kernel_begin(wf_graph *graph, const char *name, wf_launcher launcher);
 
 /* The graph takes the exchange over. */
 void wf_add_own_copies(wf_graph *graph, wf_exchange *exchange);

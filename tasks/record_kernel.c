@@ -175,6 +175,23 @@ void wf_graph_call(wf_graph *graph, wf_call call, const void *operands)
     }
 }
 
+wf_operation *wf_foreign_kernel_begin(wf_graph *graph, const char *name, wf_launcher launcher)
+{
+    wf_operation *operation = graph ? wf_operation_begin(graph, WF_KERNEL, name) : NULL;
+    if (!operation)
+        return NULL;
+    operation->kernel = WF_KERNEL_COUNT;
+    operation->launcher = launcher;
+    wf_operation_use(operation, graph->guard, false);
+    FOR_LANES (lane, graph->context) {
+        wf_launch *launch = &operation->nodes[lane].launch;
+        launch->stop = memory_of(graph->guard, lane);
+        if (WF_HAS_GPU(graph->context))
+            wf_gpu_aim(graph->context->gpu[lane], launch);
+    }
+    return operation;
+}
+
 wf_array *wf_scratch_create(weft_context *context, wf_kernel primitive, const wf_extent *items)
 {
     wf_extent bytes = {{0}};

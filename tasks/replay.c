@@ -7,9 +7,7 @@
 
 bool wf_can_replay(const weft_context *context)
 {
-    return WF_HAS_GPU(context) && context->ranks == 1 && !context->trace &&
-           (context->meets_by_flags ||
-            (context->lanes == 1 && !wf_chose(context->options.meeting, "events")));
+    return WF_HAS_GPU(context) && context->ranks == 1 && !context->trace && context->meets_by_flags;
 }
 
 #ifdef WF_GPU

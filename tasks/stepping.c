@@ -111,8 +111,8 @@ void wf_stepping_repeat(wf_graph *graph, int passes)
 {
     weft_context *context = graph->context;
     const int batch = passes == 1 ? 1 : passes_per_task(context);
-    wf_crew_wait(
-        context); /* once the ranks agree, none may need a worker that another gang holds */
+    /* Once the ranks agree, none may need a worker that another gang holds. */
+    wf_crew_wait(context);
     for (int stop = 0; !stop && passes > 0 && wf_agree(context); passes -= batch) {
         wf_stepping_run(graph, graph->first, passes < batch ? passes : batch);
         wf_array_peek(context, graph->guard, sizeof stop, &stop);

@@ -1,6 +1,7 @@
 #include "sums.h"
 
 #include "communicator.h"
+#include "crew.h"
 #include "gpu.h"
 
 #include <stdlib.h>
@@ -36,10 +37,8 @@ void wf_sums_create(wf_sums *sums, weft_context *context, int most_groups)
 
 void wf_sums_destroy(wf_sums *sums)
 {
-    wf_array *const arrays[] = {sums->of_lane[0], sums->of_lane[1], sums->fetched,
-                                sums->totals,     sums->of_blocks,  sums->arrivals};
-    for (size_t i = 0; i < sizeof arrays / sizeof(wf_array *); i++)
-        wf_array_destroy(arrays[i]);
+    WF_DESTROY(sums->of_lane[0], sums->of_lane[1], sums->fetched, sums->totals, sums->of_blocks,
+               sums->arrivals);
     if (WF_HAS_GPU(sums->context) && sums->on_host) {
         wf_wait(sums->context);
         wf_gpu_free_pinned(sums->context->gpu[0], sums->on_host);
@@ -66,15 +65,6 @@ wf_exchange *wf_sums_exchange(const wf_sums *sums, int count)
     return exchange;
 }
 
-static void copy(const weft_context *context, int lane, void *to, const void *from, int count)
-{
-    const size_t bytes = (size_t)count * sizeof(wf_number);
-    if (WF_HAS_GPU(context))
-        wf_gpu_copy(context->gpu[lane], to, from, bytes);
-    else
-        memcpy(to, from, bytes);
-}
-
 static void add_sets(wf_number *totals, const wf_number *sets, int set_count, int count)
 {
     memset(totals, 0, (size_t)count * sizeof *totals);
@@ -97,10 +87,9 @@ static const wf_number *add_lanes(const wf_rank_sum *step)
     const int count = step->count;
     wf_number *totals = step->sums->on_host, *of_lanes = totals + step->sums->most;
     FOR_LANES (lane, context)
-        copy(context, lane, of_lanes + (ptrdiff_t)lane * count,
-             wf_array_memory(step->of_lane, lane), count);
-    for (int lane = 0; WF_HAS_GPU(context) && lane < context->lanes; lane++)
-        wf_gpu_wait(context->gpu[lane]); /* also for the upload of the last totals */
+        wf_lane_copy(context, lane, of_lanes + (ptrdiff_t)lane * count,
+                     wf_array_memory(step->of_lane, lane), count * sizeof(wf_number));
+    wf_wait_for_streams(context); /* also for the upload of the last totals */
     add_sets(totals, of_lanes, context->lanes, count);
     return totals;
 }
@@ -112,7 +101,8 @@ static void add_ranks(const wf_rank_sum *step)
     const weft_context *context = sums->context;
     add_sets(sums->on_host, sums_of_ranks(sums), context->ranks, step->count);
     FOR_LANES (lane, context)
-        copy(context, lane, wf_array_memory(sums->fetched, lane), sums->on_host, step->count);
+        wf_lane_copy(context, lane, wf_array_memory(sums->fetched, lane), sums->on_host,
+                     step->count * sizeof(wf_number));
 }
 
 void wf_sum_over_ranks(void *argument)

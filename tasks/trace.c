@@ -37,8 +37,6 @@ static void start_clocks(const weft_context *context, struct wf_trace *trace)
 void wf_trace_open(weft_context *context)
 {
     const char *path = context->options.trace;
-    if (!wf_ranks_same(context, *path != '\0'))
-        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the ranks differ on the option trace");
     if (!*path || wf_failed(context))
         return;
     struct wf_trace *trace = wf_allocate(&context->failure, 1, sizeof *trace);

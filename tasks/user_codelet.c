@@ -1,6 +1,5 @@
 #include "user_codelet.h"
 
-#include "gpu.h"
 #include "node.h"
 
 #include <string.h>
@@ -41,14 +40,11 @@ static int launch_codelet(const wf_launch *launch, const void *in_node)
 void wf_graph_call_codelet(wf_graph *graph, const weft_codelet *codelet, const wf_extent *first,
                            const wf_extent *count, wf_array *const *arrays, const void *argument)
 {
-    wf_operation *operation = graph ? wf_operation_begin(graph, WF_KERNEL, codelet->name) : NULL;
+    wf_operation *operation = wf_foreign_kernel_begin(graph, codelet->name, launch_codelet);
     if (!operation)
         return;
     const weft_context *context = graph->context;
     const int vectors = wf_codelet_vectors(codelet);
-    operation->kernel = WF_KERNEL_combine; /* only the name that StarPU gives its tasks */
-    operation->launcher = launch_codelet;
-    wf_operation_use(operation, graph->guard, false);
     for (int k = 0; k < vectors; k++)
         wf_operation_use(operation, arrays[k], codelet->access[k] != WEFT_READ);
 
@@ -61,10 +57,7 @@ void wf_graph_call_codelet(wf_graph *graph, const weft_codelet *codelet, const w
         for (int k = 0; k < vectors; k++)
             operands.values[k] = wf_array_memory(arrays[k], lane);
         memcpy(node->operands, &operands, sizeof operands);
-        node->launch = (wf_launch){.items = count->of[lane],
-                                   .stop = graph->guard ? wf_guard_of(graph, lane) : NULL};
-        if (WF_HAS_GPU(context))
-            wf_gpu_aim(context->gpu[lane], &node->launch);
+        node->launch.items = count->of[lane];
     }
     wf_operation_end(graph, operation);
 }
