@@ -215,7 +215,7 @@ void wf_output_print(const char *path, wf_failure *failure, void (*print)(FILE *
     wf_output_settle(&output);
 }
 
-/* Opening a pipe would end its reader's input. */
+/* Opening a pipe would end its reader's input. A full disk may still take an empty file. */
 void wf_output_probe(const char *path, wf_failure *failure)
 {
     struct stat existing;
@@ -223,8 +223,9 @@ void wf_output_probe(const char *path, wf_failure *failure)
         return;
     wf_output output = wf_output_for(path, failure);
     wf_output_create(&output);
-    if (output.descriptor >= 0)
-        close(output.descriptor);
+    if (output.temporary)
+        wf_output_write(&output, "\n", 1);
+    wf_output_close(&output);
     if (output.temporary)
         unlink(output.temporary);
     free(output.temporary);

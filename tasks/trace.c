@@ -155,11 +155,11 @@ static void write_events(FILE *file, const void *argument)
     (void)fputs("\n]\n", file);
 }
 
-void wf_trace_close(weft_context *context)
+weft_status wf_trace_close(weft_context *context)
 {
     struct wf_trace *trace = context->trace;
     if (!trace)
-        return;
+        return WEFT_OK;
     wf_wait(context);
     context->trace = NULL;
     const int count = trace->count < MOST_SPANS ? trace->count : MOST_SPANS;
@@ -175,11 +175,13 @@ void wf_trace_close(weft_context *context)
                   : wf_ranks_route(context, trace->intervals, count_to, sizeof(interval), &all);
     const timeline whole =
         intervals ? (timeline){intervals, all} : (timeline){trace->intervals, count};
-    if (context->rank == 0) /* no call is left to report a failure */
-        wf_output_print(context->options.trace, &(wf_failure){0}, write_events, &whole);
+    wf_failure failure = {0}; /* one that the context holds must not cost its trace */
+    if (context->rank == 0)
+        wf_output_print(context->options.trace, &failure, write_events, &whole);
     free(intervals);
     free(count_to);
     free(trace);
+    return wf_report(&failure);
 }
 
 /* ---- Profiles ---- */

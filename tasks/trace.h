@@ -24,9 +24,10 @@ typedef struct {
     void *mark; /* on a GPU's stream */
 } wf_span;
 
-/* Collective. Without the option `trace`, these four do nothing. Closing writes the file. */
+/* Collective. Without the option `trace`, these do nothing. Closing writes the file, and
+ * reports how that went on the first rank. */
 void wf_trace_open(weft_context *context);
-void wf_trace_close(weft_context *context);
+weft_status wf_trace_close(weft_context *context);
 
 /* Between these two, the context's spans go to a profile and not to the trace. The first returns
  * whether the second must follow. */

@@ -1,9 +1,8 @@
 /* Writing files, and replacing them safely. */
+#include "full_disk.h"
 #include "test_files.h"
 
 #include <fcntl.h>
-#include <signal.h>
-#include <sys/resource.h>
 
 static void check_round_trip(const char *path, weft_type type)
 {
@@ -68,15 +67,6 @@ static void writing_follows_links_and_keeps_permissions(void **state)
     assert_int_equal(write_vector("pipe", 1, &(double){1}), WEFT_OK);
     assert_true(stat("pipe", &status) == 0 && S_ISFIFO(status.st_mode));
     assert_true(fgetc(pipe_ends) == 0 && fclose(pipe_ends) == 0);
-}
-
-/* A limit on the size of files stands in for a full disk. */
-static rlim_t limit_file_size(rlim_t bytes)
-{
-    struct rlimit usual;
-    assert_true(getrlimit(RLIMIT_FSIZE, &usual) == 0 && signal(SIGXFSZ, SIG_IGN) != SIG_ERR);
-    assert_int_equal(setrlimit(RLIMIT_FSIZE, &(struct rlimit){bytes, usual.rlim_max}), 0);
-    return usual.rlim_cur;
 }
 
 static void a_failed_write_leaves_the_old_file(void **state)

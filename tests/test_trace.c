@@ -1,5 +1,6 @@
 /* The options `trace` and `graph`. */
 #include "configurations.h"
+#include "full_disk.h"
 #include "harness.h"
 #include "models.h"
 #include "objects.h"
@@ -192,6 +193,24 @@ static void a_trace_that_cannot_be_written_is_refused_at_once(void **state)
     expect_mention(weft_error_message(), path);
 }
 
+static void a_full_disk_is_reported(void **state)
+{
+    (void)state;
+    const char *early = scratch_path("early.json"), *late = scratch_path("late.json");
+    weft_context *refused = NULL, *started = NULL;
+    expect_ok(weft_context_create(text("%s trace=%s", configuration_options(), late), &started));
+    const rlim_t usual = limit_file_size(0);
+    const weft_status status =
+        weft_context_create(text("%s trace=%s", configuration_options(), early), &refused);
+    const char *refusal = text("%s", weft_error_message());
+    weft_context_destroy(started);
+    limit_file_size(usual);
+    expect_true(status == WEFT_SYSTEM_FAILURE);
+    expect_mention(refusal, early);
+    expect_mention(weft_error_message(), late);
+    expect_true(access(early, F_OK) != 0 && access(late, F_OK) != 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -199,6 +218,7 @@ int main(void)
         TEST(analysis_transfer_and_compute_overlap),
         TEST(graph_shows_one_iteration_with_its_edges),
         TEST(a_trace_that_cannot_be_written_is_refused_at_once),
+        TEST(a_full_disk_is_reported),
     };
     return run_on_each_configuration(tests, COUNT(tests));
 }
