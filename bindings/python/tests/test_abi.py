@@ -24,6 +24,7 @@ PRELUDE = """
 #include <weft/weft_bindings.h>
 #include <weft/weft_graph.h>
 #include <weft/weft_loop.h>
+#include <weft/weft_structure.h>
 #define CHECK(...) _Static_assert(__VA_ARGS__, #__VA_ARGS__);
 #define IS(value, type) _Generic((value), type: 1, default: 0)
 #define IS_POINTER(value) (__builtin_classify_type(value) == __builtin_classify_type((void *)0))

@@ -179,6 +179,8 @@ def test_bad_matrices(a, error, message):
 def test_reading_a_file(tmp_path, dtype):
     a = unsymmetric(dtype)[:, 1:]
     scipy.io.mmwrite(tmp_path / "a.mtx", a)
-    np.testing.assert_array_equal(weft.read_matrix(tmp_path / "a.mtx").toarray(), a.toarray())
+    read = weft.read_matrix(tmp_path / "a.mtx")
+    np.testing.assert_array_equal(read.toarray(), a.toarray())
+    assert read.indices.dtype == np.int32
     with pytest.raises(weft.BadFileError, match="absent"):
         weft.read_matrix(tmp_path / "absent")

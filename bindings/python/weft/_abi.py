@@ -83,19 +83,18 @@ class Arrays(Structure):
     )
 
 
-class MatrixInfo(Structure):
+class Export(Structure):
     _fields_ = (
-        ("rows", c_int64),
-        ("cols", c_int64),
-        ("entries", c_int64),
-        ("type", c_int),
-        ("frobenius", c_double),
-        ("symmetric", c_bool),
-        ("hermitian", c_bool),
-        ("first_row", c_int64),
-        ("local_rows", c_int64),
-        ("local_cols", c_int64),
-        ("local_entries", c_int64),
+        ("format", c_int),
+        ("room", c_int64),
+        ("row", c_void_p),
+        ("column", c_void_p),
+        ("value", c_void_p),
+        ("index_type", c_int),
+        ("index_base", c_int),
+        ("memory", c_int),
+        ("block_size", c_int),
+        ("leading", c_int64),
     )
 
 
@@ -173,8 +172,8 @@ FUNCTIONS: dict[str, tuple[Any, ...]] = {
     "weft_matrix_create_coo": (Status, _in, POINTER(Arrays), _out),
     "weft_matrix_create_csr": (Status, _in, POINTER(Arrays), _out),
     "weft_matrix_destroy": (None, _in),
-    "weft_matrix_get_csr": (Status, _in, _in, _in, _in),
-    "weft_matrix_get_info": (Status, _in, POINTER(MatrixInfo)),
+    "weft_matrix_export": (Status, _in, POINTER(Export), POINTER(c_int64)),
+    "weft_matrix_get_local_size": (Status, _in, POINTER(c_int64), POINTER(c_int64)),
     "weft_matrix_set_coordinates": (Status, _in, c_int, _in, c_int),
     "weft_matrix_set_near_null_space": (Status, _in, c_int, c_int, _out),
     "weft_matrix_set_values": (Status, _in, _in, c_int),

@@ -12,7 +12,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from ._abi import Memory, Type
+from ._abi import IndexType, Memory, Type
 from ._errors import BadArgumentError
 
 Array: TypeAlias = Any  # the three libraries share no type
@@ -24,6 +24,8 @@ TYPES: dict[DType, Type] = {
     np.dtype(np.complex128): Type.COMPLEX_DOUBLE,
     np.dtype(np.complex64): Type.COMPLEX_FLOAT,
 }
+INT32, INT64 = np.dtype(np.int32), np.dtype(np.int64)
+INDEX_TYPES: dict[DType, IndexType] = {INT32: IndexType.INT32, INT64: IndexType.INT64}
 
 
 @cache
@@ -137,7 +139,7 @@ class _Torch(Space):
     def __init__(self, library: str, gpu: int | None) -> None:
         super().__init__(library, gpu)
         self._device = self.library.device("cpu" if gpu is None else f"cuda:{gpu}")
-        dtypes = [*TYPES, np.dtype(np.int32), np.dtype(np.int64)]
+        dtypes = [*TYPES, *INDEX_TYPES]
         self._torch_dtypes = {dtype: getattr(self.library, dtype.name) for dtype in dtypes}
         self._numpy_dtypes = {theirs: ours for ours, theirs in self._torch_dtypes.items()}
 

@@ -1,17 +1,31 @@
 """Matrices from files and from the gallery."""
 
 import os
+from ctypes import c_int64
 from importlib import import_module
 from typing import Any
 
 import numpy as np
 
 from . import _abi
-from ._arrays import TYPES
+from ._arrays import INDEX_TYPES, INT32, INT64, TYPES, DType
 from ._context import Context, default_context
 from ._errors import BadArgumentError
 from ._library import lib
 from ._session import Handle
+
+
+def _export(matrix: Handle, cols: int, dtype: DType) -> Any:
+    rows, entries = c_int64(), c_int64()
+    lib.weft_matrix_get_local_size(matrix.address, rows, c_int64())
+    lib.weft_matrix_export(matrix.address, _abi.Export(), entries)
+    index_dtype = INT32 if max(rows.value, cols, entries.value) < 2**31 else INT64
+    start, column = np.empty(rows.value + 1, index_dtype), np.empty(entries.value, index_dtype)
+    value = np.empty(entries.value, dtype)
+    to = _abi.Export(room=entries, index_type=INDEX_TYPES[index_dtype])
+    to.row, to.column, to.value = (array.ctypes.data for array in (start, column, value))
+    lib.weft_matrix_export(matrix.address, to, None)
+    return import_module("scipy.sparse").csr_array((value, column, start), shape=(rows.value, cols))
 
 
 def read_matrix(name: str | os.PathLike[str], *, context: Context | None = None) -> Any:
@@ -23,7 +37,7 @@ def read_matrix(name: str | os.PathLike[str], *, context: Context | None = None)
     if b"\0" in path:
         raise BadArgumentError("a file name cannot hold NUL")
     context = context or default_context()
-    session, held, info = context._session, _abi.SourceInfo(), _abi.MatrixInfo()
+    session, held = context._session, _abi.SourceInfo()
     with session:
         source = Handle(session, lib.weft_source_close, lib.weft_source_open, session.context, path)
         lib.weft_source_get_info(source.address, held)
@@ -35,10 +49,4 @@ def read_matrix(name: str | os.PathLike[str], *, context: Context | None = None)
             source.address,
             TYPES[dtype],
         )
-        lib.weft_matrix_get_info(matrix.address, info)
-        start = np.empty(info.local_rows + 1, np.int64)
-        column = np.empty(info.local_entries, np.int64)
-        value = np.empty(info.local_entries, dtype)
-        lib.weft_matrix_get_csr(matrix.address, *(x.ctypes.data for x in (start, column, value)))
-    shape = (info.local_rows, info.cols)
-    return import_module("scipy.sparse").csr_array((value, column, start), shape=shape)
+        return _export(matrix, held.cols, dtype)

@@ -5,13 +5,11 @@ from typing import Any
 import numpy as np
 
 from . import _abi
-from ._arrays import TYPES, Array, DType, is_sparse, space_of
+from ._arrays import INDEX_TYPES, INT32, INT64, TYPES, Array, DType, is_sparse, space_of
 from ._entries import Entries, entries_of
 from ._errors import BadArgumentError
 from ._library import lib
 from ._session import Handle, Session
-
-_INT32, _INT64 = np.dtype(np.int32), np.dtype(np.int64)
 
 
 def _create(session: Session, entries: Entries, dtype: DType) -> Handle:
@@ -22,9 +20,9 @@ def _create(session: Session, entries: Entries, dtype: DType) -> Handle:
         session.check_reach(space)
         row = entries.row
         if entries.format == "coo" and first_row:  # the library numbers these over all ranks
-            row = space.plain(row, _INT64) + first_row
-        is_narrow = space.dtype(row) == space.dtype(entries.column) == _INT32
-        index_dtype = _INT32 if is_narrow else _INT64
+            row = space.plain(row, INT64) + first_row
+        is_narrow = space.dtype(row) == space.dtype(entries.column) == INT32
+        index_dtype = INT32 if is_narrow else INT64
         row, column = space.plain(row, index_dtype), space.plain(entries.column, index_dtype)
         value = space.plain(entries.value, dtype)
     arrays = _abi.Arrays(
@@ -35,7 +33,7 @@ def _create(session: Session, entries: Entries, dtype: DType) -> Handle:
         column=space.address(column),
         value=space.address(value),
         type=TYPES[dtype],
-        index_type=_abi.IndexType.INT32 if is_narrow else _abi.IndexType.INT64,
+        index_type=INDEX_TYPES[index_dtype],
         memory=space.memory,
     )
     create = getattr(lib, f"weft_matrix_create_{entries.format}")
