@@ -1,4 +1,4 @@
-  ! The body of a module: the calls that take Fortran's arrays, for the SCALAR that weft.F90 defines.
+  ! The body of a module: the calls that take Fortran's arrays, for weft.F90's SCALAR.
   ! Each checks the arrays' type and length before C sees their addresses.
   use weft_types
   use weft_direct_calls
@@ -129,18 +129,19 @@ contains
 
   integer(c_int) function get_csr(matrix, row_start, column, value) result(status)
     type(weft_matrix), intent(in) :: matrix
-    integer(c_int64_t), allocatable, intent(out) :: row_start(:), column(:)
+    integer(c_int64_t), allocatable, intent(out), target :: row_start(:), column(:)
     SCALAR, allocatable, intent(out), target :: value(:)
-    type(weft_matrix_info) :: info
+    integer(c_int64_t) :: rows, cols, entries
+    type(c_export) :: to
 
     status = c_matrix_check_array(matrix, SCALAR_TYPE, huge(0_c_int64_t))
-    if (status == WEFT_OK) status = c_matrix_get_info(matrix, info)
+    if (status == WEFT_OK) status = weft_matrix_get_local_size(matrix, rows, cols)
+    if (status == WEFT_OK) status = c_matrix_export(matrix, to, entries)
     if (status /= WEFT_OK) return
-    allocate (row_start(info%local_rows + 1), column(info%local_entries), value(info%local_entries))
-    status = c_matrix_get_csr(matrix, row_start, column, address(value))
-    if (status /= WEFT_OK) return
-    row_start = row_start + 1
-    column = column + 1
+    allocate (row_start(rows + 1), column(entries), value(entries))
+    to = c_export(room=entries, row=c_loc(row_start), value=address(value))
+    if (entries > 0) to%column = c_loc(column)
+    status = c_matrix_export(matrix, to, entries)
   end function
 
   integer(c_int) function solve_one(solver, b, x, result) result(status)
@@ -167,7 +168,7 @@ contains
     logical(c_bool) :: shapes_agree
 
     leading = size(b, 1, c_int64_t)
-    shapes_agree = all(shape(b) == shape(x)) .and. size(results) == size(b, 2)
+    shapes_agree = all(shape(b, c_int64_t) == shape(x, c_int64_t)) .and. size(results) == size(b, 2)
     status = c_solver_check_arrays(solver, SCALAR_TYPE, leading, shapes_agree)
     if (status /= WEFT_OK) return
     status = weft_solver_solve_arrays(solver, COUNT_OF(results), address_of(b, COUNT_OF(b)), &

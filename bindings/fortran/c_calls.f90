@@ -186,6 +186,15 @@ module weft_wrapped_calls
   use weft_types
   implicit none
 
+  ! C's weft_export, which starts as 1-based CSR.
+  type, bind(C) :: c_export
+    integer(c_int) :: format = 0
+    integer(c_int64_t) :: room = 0
+    type(c_ptr) :: row = c_null_ptr, column = c_null_ptr, value = c_null_ptr
+    integer(c_int) :: index_type = WEFT_INT64, index_base = 1, memory = WEFT_HOST, block_size = 0
+    integer(c_int64_t) :: leading = 0
+  end type
+
   interface
     type(c_ptr) function c_version() bind(C, name="weft_version")
       import
@@ -337,12 +346,11 @@ module weft_wrapped_calls
       type(c_ptr), intent(out) :: text
     end function
 
-    integer(c_int) function c_matrix_get_csr(matrix, row_start, column, value) &
-        bind(C, name="weft_matrix_get_csr")
+    integer(c_int) function c_matrix_export(matrix, to, entries) bind(C, name="weft_matrix_export")
       import
       type(weft_matrix), value :: matrix
-      integer(c_int64_t), intent(out) :: row_start(*), column(*)
-      type(c_ptr), value :: value
+      type(c_export), intent(in) :: to
+      integer(c_int64_t), intent(out) :: entries
     end function
 
     integer(c_int) function c_matrix_multiply_complex(matrix, alpha, x, beta, y) &

@@ -235,7 +235,7 @@ contains
     status = c_matrix_check_rows(matrix, for_c("position"), size(position, kind=c_int64_t))
     if (status /= WEFT_OK) return
     address = c_null_ptr
-    if (size(position) > 0) address = c_loc(position)
+    if (size(position, kind=c_int64_t) > 0) address = c_loc(position)
     status = c_matrix_set_coordinates(matrix, size(position, 1, c_int), address, WEFT_HOST)
   end function
 

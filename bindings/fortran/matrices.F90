@@ -14,8 +14,8 @@
     status = c_context_check_array(context, "value"//c_null_char, stored, arrays%entries)
     arrays%type = SCALAR_TYPE
     arrays%index_type = INDEX_WIDTH
-    if (size(row) > 0) arrays%row = c_loc(row)
-    if (size(column) > 0) arrays%column = c_loc(column)
+    if (COUNT_OF(row) > 0) arrays%row = c_loc(row)
+    if (COUNT_OF(column) > 0) arrays%column = c_loc(column)
     arrays%value = address_of(value, stored)
   end function
 
@@ -23,7 +23,7 @@
   type(weft_arrays) function DESCRIBE_ROWS(cols, row_start) result(arrays)
     integer(INDEX_KIND), intent(in) :: cols, row_start(:)
     arrays%cols = cols
-    if (size(row_start) == 0) return
+    if (COUNT_OF(row_start) == 0) return
     arrays%rows = COUNT_OF(row_start) - 1
     arrays%entries = row_start(arrays%rows + 1) - 1_c_int64_t
   end function

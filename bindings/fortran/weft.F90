@@ -37,4 +37,7 @@ module weft
   use weft_complex_double_arrays
   use weft_complex_float_arrays
   implicit none
+
+  ! gfortran refuses c_f_pointer(c_loc(...), ...) if it has these through another module.
+  private :: c_loc, c_funloc
 end module

@@ -66,6 +66,7 @@ int main(void)
 ${c}}
 ")
 file(WRITE layout.f90 "${uses}use weft
+use, intrinsic :: iso_c_binding, only: c_loc
 implicit none
 ${fortran}contains
 subroutine show(name, base, address, bits, member)

@@ -39,6 +39,7 @@ program test_fortran
   use callbacks
   use checks
   use weft
+  use, intrinsic :: iso_c_binding, only: c_loc
   implicit none
 
   integer, parameter :: tri_start(4) = [1, 3, 6, 8], tri_column(7) = [1, 2, 1, 2, 3, 2, 3]
@@ -55,6 +56,7 @@ program test_fortran
   call test_addresses()
   call test_device_addresses()
   call test_refusals()
+  call test_long_arrays()
   call test_sources()
   call test_operators()
   call test_watching()
@@ -273,6 +275,16 @@ contains
     call is_refused(weft_solver_precondition_arrays(solver, floats(:3), floats(4:)), "of float")
     call weft_solver_destroy(solver)
     call weft_vector_destroy(v)
+    call weft_matrix_destroy(a)
+  end subroutine
+
+  ! Its length is beyond a default integer. Only the entries that the starts name are read.
+  subroutine test_long_arrays()
+    integer, target :: column(7) = tri_column
+    integer, contiguous, pointer :: long(:)
+    type(weft_matrix) :: a
+    call c_f_pointer(c_loc(column), long, [2_c_int64_t**31])
+    call succeeds(weft_matrix_create_csr(context, 3, tri_start, long, tri_value, a))
     call weft_matrix_destroy(a)
   end subroutine
 
