@@ -1,9 +1,12 @@
-/* The solve that Fortran's is compared with. */
-#include "support.h"
-
+/* What Fortran's calls are compared with, where the module does not offer C's own. */
 #include <weft/weft_loop.h>
 
-void solve_in_c(weft_solver *solver, const double *b, double *x, weft_result *result)
+weft_status create_bsr_in_c(weft_context *context, const weft_arrays *bsr, weft_matrix **matrix)
 {
-    require(weft_solver_solve_arrays(solver, 1, b, x, 0, WEFT_HOST, result));
+    return weft_matrix_create_bsr(context, bsr, 1, true, matrix);
+}
+
+weft_status get_csr_in_c(weft_matrix *matrix, int64_t *row_start, int64_t *column, void *value)
+{
+    return weft_matrix_get_csr(matrix, row_start, column, value);
 }

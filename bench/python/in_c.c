@@ -1,32 +1,31 @@
-/* What overhead.py compares with: the same solves, made and timed in C. */
+/* What overhead.py compares with, where that is more than one call. */
 #include "support.h"
-#include "timing.h"
 
 #include <weft/weft_loop.h>
 
-#include <string.h>
+typedef weft_status creator(weft_context *, const weft_arrays *, weft_matrix **);
 
-WEFT_API double time_solve(weft_solver *solver, int64_t rows, const double *b, double *x)
+/* Also solves, unless b is NULL. */
+WEFT_API void set_up(creator *create, weft_context *context, const weft_arrays *arrays,
+                     const char *options, const void *b, void *x)
 {
-    const double began = seconds_now();
+    weft_matrix *matrix;
+    weft_solver *solver;
     weft_result result;
-    memset(x, 0, (size_t)rows * sizeof *x);
-    require(weft_solver_solve_arrays(solver, 1, b, x, 0, WEFT_HOST, &result));
-    if (!result.converged)
-        fail("the solve did not converge");
-    return seconds_now() - began;
-}
-
-WEFT_API double time_set_up_and_solve(weft_context *context, const weft_arrays *csr,
-                                      const double *b, double *x)
-{
-    const double began = seconds_now();
-    weft_matrix *matrix = NULL;
-    weft_solver *solver = NULL;
-    require(weft_matrix_create_csr(context, csr, &matrix));
-    require(weft_solver_create(matrix, NULL, &solver));
-    time_solve(solver, csr->rows, b, x);
+    require(create(context, arrays, &matrix));
+    require(weft_solver_create(matrix, options, &solver));
+    if (b)
+        require(weft_solver_solve_arrays(solver, 1, b, x, 0, arrays->memory, &result));
     weft_solver_destroy(solver);
     weft_matrix_destroy(matrix);
-    return seconds_now() - began;
+}
+
+WEFT_API void read_matrix(weft_context *context, const char *name)
+{
+    weft_source *source;
+    weft_matrix *matrix;
+    require(weft_source_open(context, name, &source));
+    require(weft_source_get_matrix(source, WEFT_DOUBLE, &matrix));
+    weft_matrix_destroy(matrix);
+    weft_source_close(source);
 }
