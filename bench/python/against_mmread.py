@@ -1,7 +1,7 @@
-"""Times weft_source_open beside scipy.io.mmread, in turns; bench/reading runs it.
+"""Times Weft's reading beside scipy.io.mmread, in turns; bench/reading runs it.
 
-Both end with a list of entries, symmetric storage expanded. The last two columns, which are not
-judged, add the making of a matrix: weft_source_get_matrix, and tocsr.
+First to a list of entries, symmetric storage expanded: weft_source_open, and mmread. Then on to
+sorted CSR with no repeated entries: weft_source_get_matrix, and tocsr.
 """
 
 import argparse
@@ -22,6 +22,20 @@ import scipy.sparse
 
 Seconds = tuple[float, float]  # to read, and to read and make a matrix
 ENTRIES_OF_ROW = 8
+ALSO_GZIPPED = {"complex", "vector", "general-rows", "symmetric-columns"}
+
+
+def in_each_order(
+    matrix: scipy.sparse.coo_array, random: np.random.Generator
+) -> Iterator[tuple[str, scipy.sparse.coo_array]]:
+    orders = {
+        "rows": np.argsort(matrix.row, kind="stable"),
+        "columns": np.argsort(matrix.col, kind="stable"),
+        "shuffled": random.permutation(matrix.nnz),
+    }
+    for name, order in orders.items():
+        entries = matrix.data[order], (matrix.row[order], matrix.col[order])
+        yield name, scipy.sparse.coo_array(entries, shape=matrix.shape)
 
 
 def make_files(folder: Path, rows: int) -> Iterator[Path]:
@@ -32,19 +46,21 @@ def make_files(folder: Path, rows: int) -> Iterator[Path]:
     scattered = scipy.sparse.coo_array((values, (row, column)), shape=(rows, rows))
     offsets = [0, 1, -1, 100, -100, 1000, -1000]
     stencil = scipy.sparse.diags_array([6.0] + [-1.0] * 6, offsets=offsets, shape=(rows, rows))
-    kinds = {
-        "real": (scattered, "general"),
+    contents = {
         "complex": (scattered * (0.6 + 0.8j), "general"),
-        "stencil": (stencil.tocsc(), "symmetric"),
         "vector": (values.reshape(-1, 1), "general"),
     }
-    for name, (content, symmetry) in kinds.items():
+    for symmetry, matrix in ("general", scattered), ("symmetric", stencil.tocsr().tocoo()):
+        for order, ordered in in_each_order(matrix, random):
+            contents[f"{symmetry}-{order}"] = ordered, symmetry
+    for name, (content, symmetry) in contents.items():
         plain, packed = folder / f"{name}.mtx", folder / f"{name}.mtx.gz"
         scipy.io.mmwrite(plain, content, symmetry=symmetry)
-        with plain.open("rb") as source, gzip.open(packed, "wb", compresslevel=6) as target:
-            shutil.copyfileobj(source, target)
         yield plain
-        yield packed
+        if name in ALSO_GZIPPED:
+            with plain.open("rb") as source, gzip.open(packed, "wb", compresslevel=6) as target:
+                shutil.copyfileobj(source, target)
+            yield packed
 
 
 def time_scipy(path: Path) -> Seconds:
@@ -67,10 +83,10 @@ def compare(path: Path, ranks: int, arguments: argparse.Namespace) -> bool:
     read, made, peer_read, peer_made = 1000 * np.min(turns, axis=0)
     print(
         f"| {path.name} | {ranks} | {read:.0f} | {peer_read:.0f} | {peer_read / read:.2f} "
-        f"| {made:.0f} | {peer_made:.0f} |",
+        f"| {made:.0f} | {peer_made:.0f} | {peer_made / made:.2f} |",
         flush=True,
     )
-    return bool(read <= peer_read)
+    return bool(read <= peer_read and made <= peer_made)
 
 
 def main() -> int:
@@ -86,8 +102,8 @@ def main() -> int:
     rank_counts = sorted({1, cores if arguments.device == "cpu" else 1})
 
     print(f"Milliseconds on {cores} cores, with SciPy {scipy.__version__}\n")
-    print("| File | Ranks | Weft | mmread | Speed-up | Weft to a matrix | SciPy to CSR |")
-    print("|---|---|---|---|---|---|---|")
+    print("| File | Ranks | Weft | mmread | Speed-up | Weft to a matrix | SciPy to CSR | Speed-up |")
+    print("|---|---|---|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
         files = arguments.files or make_files(Path(folder), arguments.rows)
         met = [compare(path, ranks, arguments) for path in files for ranks in rank_counts]
