@@ -136,7 +136,7 @@ static void assemble_coo(weft_matrix *matrix, const weft_arrays *coo)
     wf_entry_order_deal(context, &matrix->order, &matrix->entries);
 }
 
-/* The radix sort takes one CPU lane several times as long as a count of the rows. */
+/* The radix sort runs on one lane, and on a CPU takes several times as long as grouping. */
 static void assemble_entries(weft_matrix *matrix, const weft_arrays *coo)
 {
     weft_context *context = matrix->context;
@@ -145,7 +145,7 @@ static void assemble_entries(weft_matrix *matrix, const weft_arrays *coo)
         return;
     }
     weft_arrays csr;
-    if (wf_group_by_row(coo, &csr, &context->failure))
+    if (wf_group_by_row(context, coo, &csr))
         assemble_csr(matrix, &csr);
     wf_wait(context);
     wf_arrays_free(&csr);

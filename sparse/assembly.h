@@ -45,8 +45,8 @@ bool wf_read_reports(const weft_matrix *matrix, const wf_given *given, const wf_
 /* Collective. The largest value in the reports that were read. */
 double wf_largest_reported(weft_context *context, const wf_import_report *report);
 
-/* Splits the caller's arrays over the lanes and assembles them. The arrays must be valid. Their
- * order is not kept. */
+/* Splits arrays over the lanes and assembles them. They are a file's: valid, on the host,
+ * and for COO with 32-bit indices from 0. Their order is not kept. */
 weft_matrix *wf_matrix_from_arrays(weft_context *context, const weft_arrays *arrays, bool is_csr);
 
 /* Collective. A square matrix on `lanes`, from this rank's rows on the host, with global columns.

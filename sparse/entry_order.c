@@ -76,7 +76,7 @@ void wf_entry_order_deal(weft_context *context, wf_entry_order *order, const wf_
 
 int64_t wf_entry_order_length(const weft_context *context, const wf_entry_order *order)
 {
-    if (order->route.place)
+    if (order->route.owner)
         return order->route.entries;
     const int last = context->lanes - 1; /* whose stretch ends last; those of COO overlap */
     return order->first.of[last] + order->count.of[last];
@@ -84,7 +84,6 @@ int64_t wf_entry_order_length(const weft_context *context, const wf_entry_order 
 
 void wf_entry_order_destroy(wf_entry_order *order)
 {
-    free(order->route.place);
-    free(order->route.count_to);
+    free(order->route.owner);
     WF_DESTROY(order->origin, order->run);
 }

@@ -3,12 +3,11 @@
 
 #include "ordering.h"
 
-/* How COO entries reached the ranks that own their rows. No `place` means that they did not
+/* How COO entries reached the ranks that own their rows. No `owner` means that they did not
  * travel, or that the order is not kept. */
 typedef struct {
-    int64_t entries;   /* that this rank gave */
-    int64_t *place;    /* of each, among those that it sent */
-    int64_t *count_to; /* each rank */
+    int64_t entries; /* that this rank gave */
+    int32_t *owner;  /* of each */
 } wf_route;
 
 /* A lane draws on `count` of the values, after their route, from value `first` on. Among those,

@@ -1,8 +1,8 @@
-/* Turns a list of entries into CSR on the host, by counting. */
+/* Turns a list of entries into sorted CSR on the host's threads. */
 #pragma once
 
-#include "failure.h"
+#include "context.h"
 
-/* `coo` must be valid and 0-based, with no more columns than 32 bits can number. A row's entries
- * keep their order, and repeated ones stay. Free `csr` with wf_arrays_free, after a failure too. */
-bool wf_group_by_row(const weft_arrays *coo, weft_arrays *csr, wf_failure *failure);
+/* `coo` must be valid, with 32-bit indices that count from 0. Repeated entries are summed in their
+ * order, in double. Free `csr` with wf_arrays_free, after a failure too. */
+bool wf_group_by_row(weft_context *context, const weft_arrays *coo, weft_arrays *csr);

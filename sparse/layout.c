@@ -3,6 +3,12 @@
 #include <stdlib.h>
 #include <string.h>
 
+wf_range wf_even_part(int64_t size, int64_t index, int64_t parts)
+{
+    const int64_t least = size / parts, longer = size % parts;
+    return (wf_range){least * index + (index < longer ? index : longer), least + (index < longer)};
+}
+
 int64_t wf_split_near(int64_t wanted, int64_t count, int parts)
 {
     enum { LEAST_GRAINS = 16 }; /* of a part */

@@ -15,6 +15,13 @@ typedef struct {
     wf_extent first, count; /* of this rank's lanes; `first` counts over all ranks */
 } wf_layout;
 
+typedef struct {
+    int64_t first, count;
+} wf_range;
+
+/* Part `index` of `parts` that follow each other, cover 0 to `size`, and differ by at most 1. */
+wf_range wf_even_part(int64_t size, int64_t index, int64_t parts);
+
 /* The split near `wanted` of `count` rows that cuts no block of up to 8 rows, unless that would
  * unbalance its `parts`. */
 int64_t wf_split_near(int64_t wanted, int64_t count, int parts);

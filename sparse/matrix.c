@@ -12,7 +12,7 @@ static wf_layout split_columns(weft_context *context, const wf_layout *rows, int
 {
     if (cols == rows->size)
         return *rows;
-    const int64_t share = cols / context->ranks + (context->rank < cols % context->ranks);
+    const int64_t share = wf_even_part(cols, context->rank, context->ranks).count;
     return wf_layout_even(context, cols < 0 ? cols : share, "cols");
 }
 

@@ -1,6 +1,7 @@
 /* Opens a file or a matrix of the gallery on all ranks. */
 #include "source.h"
 
+#include "huge_pages.h"
 #include "ranks.h"
 #include "scalar_type.h"
 
@@ -88,16 +89,12 @@ bool wf_source_check_type(const weft_source *source, weft_type type)
                    source->name);
 }
 
-void *wf_retype(const double *values, int64_t count, bool are_complex, weft_type type,
+void *wf_retype(weft_type given, const void *values, int64_t count, weft_type type,
                 wf_failure *failure)
 {
-    void *copy = wf_allocate(failure, count, wf_size_of(type));
-    const int64_t parts = count * (1 + are_complex), step = 1 + (wf_is_complex(type) > are_complex);
-    for (int64_t i = 0; copy && i < parts; i++)
-        if (wf_is_single(type))
-            ((float *)copy)[i * step] = (float)values[i];
-        else
-            ((double *)copy)[i * step] = values[i];
+    void *copy = wf_allocate_on_huge_pages(failure, count, wf_size_of(type));
+    for (int64_t i = 0; copy && i < count; i++)
+        wf_set_value(type, copy, i, wf_value_at(given, values, i));
     return copy;
 }
 

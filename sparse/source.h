@@ -16,8 +16,8 @@ struct weft_source {
 /* Fails unless `type` can hold the source's values. */
 bool wf_source_check_type(const weft_source *source, weft_type type);
 
-/* A copy, for free(), of doubles or complex doubles in a type that can hold them. */
-void *wf_retype(const double *values, int64_t count, bool are_complex, weft_type type,
+/* A copy, for free(), of values in another `type`, which is complex if they are. */
+void *wf_retype(weft_type given, const void *values, int64_t count, weft_type type,
                 wf_failure *failure);
 
 /* Collective. Fails if every rank's `count` values would underflow in a single-precision `type`. */

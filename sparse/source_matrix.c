@@ -26,7 +26,7 @@ static void generate_rows(void *argument, int lane)
         return;
     if (piece.type != matrix->type) {
         void *generated = (void *)piece.value;
-        piece.value = wf_retype(generated, piece.entries, false, matrix->type, failure);
+        piece.value = wf_retype(piece.type, generated, piece.entries, matrix->type, failure);
         piece.type = matrix->type;
         free(generated);
     }
@@ -78,8 +78,8 @@ static weft_matrix *load(const weft_source *source, weft_type type)
     void *retyped = NULL;
     wf_check_underflow(source, arrays.value, arrays.entries, type);
     if (arrays.type != type) {
-        arrays.value = retyped = wf_retype(arrays.value, arrays.entries, wf_is_complex(arrays.type),
-                                           type, &context->failure);
+        arrays.value = retyped =
+            wf_retype(arrays.type, arrays.value, arrays.entries, type, &context->failure);
         arrays.type = type;
     }
     weft_matrix *matrix = wf_matrix_from_arrays(context, &arrays, file->is_csr);

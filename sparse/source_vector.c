@@ -2,120 +2,83 @@
  * sends the values that it read to their owners, where they arrive in the order of the file. */
 #include "source.h"
 
-#include "files/values.h"
-#include "ranks.h"
+#include "directory.h"
+#include "huge_pages.h"
 #include "vector.h"
 
-#include <stdlib.h>
+#include <math.h>
 
-typedef struct {
-    int64_t index;
-    weft_complex value;
-} element;
-
-/* A place among the values that this rank has read. It starts with `row` and `next` at 0. */
-typedef struct {
-    const wf_file *file;
-    int64_t row, next;
-} cursor;
-
-/* This rank's part of the vector, as doubles. */
-typedef struct {
-    wf_range range;
-    int parts;
-    double *numbers;
-} sums;
-
-static int64_t row_of_entry(cursor *at, int64_t k)
+/* The place in the vector of each value that this rank has read, for free(). The values are the
+ * right-hand side, or else the only column or row. */
+static int32_t *list_places(const wf_file *file, int64_t count, wf_failure *failure)
 {
-    const weft_arrays *matrix = &at->file->matrix;
-    if (!at->file->is_csr)
-        return wf_index_at(matrix, matrix->row, k);
-    while (wf_index_at(matrix, matrix->row, at->row + 1) <= k)
-        at->row++;
-    return at->file->first_row + at->row;
+    const weft_arrays *a = &file->matrix;
+    int32_t *place = wf_allocate_on_huge_pages(failure, count, sizeof *place);
+    for (int64_t k = 0, i = 0; place && k < count; k++)
+        if (file->rhs) {
+            place[k] = (int32_t)(file->first_row + k);
+        } else {
+            while (file->is_csr && wf_index_at(a, a->row, i + 1) <= k)
+                i++;
+            const int64_t row = file->is_csr ? file->first_row + i : wf_index_at(a, a->row, k);
+            place[k] = (int32_t)(row + wf_index_at(a, a->column, k)); /* one of them is 0 */
+        }
+    return place;
 }
 
-/* From the right-hand side, or else from the only column or row. False past the last. */
-static bool take_element(cursor *at, element *taken)
-{
-    const wf_file *file = at->file;
-    const weft_arrays *matrix = &file->matrix;
-    const int64_t k = at->next++;
-    if (k == (file->rhs ? matrix->rows : matrix->entries))
-        return false;
-    if (file->rhs)
-        *taken = (element){file->first_row + k, wf_value_at(matrix->type, file->rhs, k)};
-    else /* the row or the column is 0 */
-        *taken = (element){row_of_entry(at, k) + wf_index_at(matrix, matrix->column, k),
-                           wf_value_at(matrix->type, matrix->value, k)};
-    return true;
-}
-
-static void add(const sums *own, element term)
-{
-    double *sum = own->numbers + own->parts * (term.index - own->range.first);
-    sum[0] += term.value.re;
-    if (own->parts == 2)
-        sum[1] += term.value.im;
-}
-
-/* Returns this rank's elements, sorted by owner and for free(), with their numbers in `count_to`.
- */
-static element *sort_by_owner(const weft_source *source, const int64_t *first_of, int64_t *count_to)
+/* Collective. Adds up this rank's part of the vector in `sums`, which has the file's type. */
+static void collect(const weft_source *source, const wf_layout *layout, double *sums)
 {
     weft_context *context = source->context;
-    int64_t count = 0;
-    element item;
-    for (cursor at = {.file = &source->file}; take_element(&at, &item); count++)
-        count_to[wf_owner_of(first_of, context->ranks, item.index)]++;
+    const wf_file *file = &source->file;
+    const int64_t count = file->rhs ? file->matrix.rows : file->matrix.entries;
+    int64_t *directory = wf_directory_create(context, layout->local), received = 0;
+    int32_t *place = list_places(file, count, &context->failure);
+    int32_t *owner = wf_allocate_on_huge_pages(&context->failure, count, sizeof *owner);
+    for (int64_t k = 0; k < count && !wf_failed(context); k++)
+        owner[k] = (int32_t)wf_owner_of(directory, context->ranks, place[k]);
 
-    element *sorted = wf_allocate(&context->failure, count, sizeof *sorted);
-    int64_t *next = wf_allocate(&context->failure, context->ranks, sizeof *next);
-    if (sorted && next) {
-        for (int rank = 1; rank < context->ranks; rank++)
-            next[rank] = next[rank - 1] + count_to[rank - 1];
-        for (cursor at = {.file = &source->file}; take_element(&at, &item);)
-            sorted[next[wf_owner_of(first_of, context->ranks, item.index)]++] = item;
-    }
-    free(next);
-    return sorted;
+    const int parts = wf_value_parts(file->matrix.type);
+    int32_t *own_place = wf_dispatch(context, place, owner, count, sizeof *place, &received);
+    double *term = wf_dispatch(context, file->rhs ? file->rhs : file->matrix.value, owner, count,
+                               wf_size_of(file->matrix.type), &received);
+    for (int64_t k = 0; k < received; k++)
+        for (int part = 0; part < parts; part++)
+            sums[parts * (own_place[k] - layout->first.of[0]) + part] += term[parts * k + part];
+    free(term);
+    free(own_place);
+    free(owner);
+    free(place);
+    free(directory);
 }
 
-static void collect(const weft_source *source, const sums *own)
+/* A value may be too large for float, and a sum of repeated ones for double. */
+static void check_overflow(const weft_source *source, const weft_vector *vector, const void *values)
 {
-    weft_context *context = source->context;
-    int64_t *first_of = wf_allocate(&context->failure, context->ranks, sizeof *first_of);
-    int64_t *count_to = wf_allocate(&context->failure, context->ranks, sizeof *count_to);
-    if (wf_ranks_gather(context, &own->range.first, sizeof *first_of, first_of)) {
-        int64_t count = 0;
-        element *sent = sort_by_owner(source, first_of, count_to);
-        element *received = wf_ranks_route(context, sent, count_to, sizeof *sent, &count);
-        for (int64_t i = 0; received && i < count; i++)
-            add(own, received[i]);
-        free(received);
-        free(sent);
-    }
-    free(count_to);
-    free(first_of);
+    const int parts = wf_value_parts(vector->type);
+    for (int64_t i = 0; i < vector->layout.local * parts && !wf_failed(source->context); i++)
+        if (!isfinite(wf_value_part(vector->type, values, i)))
+            wf_fail(&source->context->failure, WEFT_BAD_ARGUMENT,
+                    "%s: value %lld is too large for the vector's type", source->name,
+                    (long long)vector->layout.first.of[0] + i / parts + 1);
 }
 
 static void set_vector(const weft_source *source, weft_vector *vector)
 {
     weft_context *context = source->context;
-    const bool is_complex = source->info.is_complex;
-    sums own = {{vector->layout.first.of[0], vector->layout.local}, 1 + is_complex, NULL};
-    own.numbers = wf_allocate(&context->failure, own.range.count * own.parts, sizeof(double));
-    if (!own.numbers)
+    const weft_type type = source->file.matrix.type;
+    const int64_t count = vector->layout.local;
+    double *sums = wf_allocate_on_huge_pages(&context->failure, count, wf_size_of(type));
+    if (!sums)
         return;
-    collect(source, &own);
-    wf_check_underflow(source, own.numbers, own.range.count, vector->type);
-    void *values =
-        wf_retype(own.numbers, own.range.count, is_complex, vector->type, &context->failure);
-    if (!wf_failed(context))
+    collect(source, &vector->layout, sums);
+    wf_check_underflow(source, sums, count, vector->type);
+    void *values = wf_retype(type, sums, count, vector->type, &context->failure);
+    check_overflow(source, vector, values);
+    if (wf_agree(context))
         wf_array_write_all(context, vector->values, &vector->layout.count, values);
     free(values);
-    free(own.numbers);
+    free(sums);
 }
 
 static bool check_fit(const weft_source *source, weft_vector *vector)

@@ -108,7 +108,7 @@ weft_status weft_matrix_set_values(weft_matrix *matrix, const void *value, weft_
     if (!wf_accept_memory(context, memory))
         return wf_finish_together(context);
 
-    if (route->place) {
+    if (route->owner) {
         void *own = wf_route_values(matrix, value, memory);
         set_own_values(matrix, own, WEFT_HOST);
         free(own);

@@ -264,6 +264,103 @@ static void threads_keep_the_order_of_entries_and_of_faults(void **state)
     assert_refused("z", ":49994: there are more entries");
 }
 
+enum { LIST_COLS = 50000, LIST_ENTRIES = 60000 };
+static int32_t list_row[LIST_ENTRIES], list_column[LIST_ENTRIES];
+static double list_value[LIST_ENTRIES];
+
+/* A third of the entries crowd one row, and some of the others repeat too. */
+static void save_shuffled_list(int rows)
+{
+    FILE *stream = create("a");
+    assert_true(fprintf(stream, "%s%d %d %d\n", GENERAL, rows, LIST_COLS, LIST_ENTRIES) > 0);
+    for (int k = 0; k < LIST_ENTRIES; k++) {
+        list_row[k] = k % 3 ? (int32_t)(random_bits() % rows) : rows / 3;
+        list_column[k] = (int32_t)(random_bits() % (k % 2 ? 9 : LIST_COLS));
+        list_value[k] = random_double(3);
+        assert_true(fprintf(stream, "%d %d %.17g\n", list_row[k] + 1, list_column[k] + 1,
+                            list_value[k]) > 0);
+    }
+    assert_int_equal(fclose(stream), 0);
+}
+
+/* Returns its CSR arrays end to end, for free(), and destroys it. */
+static char *take_csr(weft_matrix *matrix, weft_matrix_info *info, size_t *size)
+{
+    assert_int_equal(weft_matrix_get_info(matrix, info), WEFT_OK);
+    const int64_t indices = info->local_rows + 1 + info->local_entries;
+    *size =
+        (size_t)(indices * (int64_t)sizeof(int64_t) + info->local_entries * wf_size_of(info->type));
+    int64_t *csr = malloc(*size);
+    assert_int_equal(weft_matrix_get_csr(matrix, csr, csr + info->local_rows + 1, csr + indices),
+                     WEFT_OK);
+    weft_matrix_destroy(matrix);
+    return (char *)csr;
+}
+
+/* weft_matrix_create_coo sorts in another way. Rank 0 gives it the whole list. */
+static void assert_file_makes_the_listed_matrix(weft_source *source, weft_type type)
+{
+    weft_matrix *matrix = NULL;
+    weft_matrix_info info;
+    size_t size = 0, expected_size = 0;
+    assert_int_equal(weft_source_get_matrix(source, type, &matrix), WEFT_OK);
+    char *found = take_csr(matrix, &info, &size);
+
+    static weft_complex values[LIST_ENTRIES];
+    for (int k = 0; k < LIST_ENTRIES; k++)
+        wf_set_value(type, values, k, (weft_complex){list_value[k], 0});
+    const weft_arrays coo = {.rows = info.local_rows,
+                             .cols = LIST_COLS,
+                             .entries = together->rank == 0 ? LIST_ENTRIES : 0,
+                             .row = list_row,
+                             .column = list_column,
+                             .value = values,
+                             .type = type};
+    assert_int_equal(weft_matrix_create_coo(together, &coo, &matrix), WEFT_OK);
+    char *expected = take_csr(matrix, &info, &expected_size);
+    assert_true(size == expected_size && memcmp(found, expected, size) == 0);
+    free(found);
+    free(expected);
+}
+
+static void a_shuffled_file_gives_the_bits_of_its_list(void **state)
+{
+    (void)state;
+    static const int rows[] = {1, 4096, 1200001};
+    for (size_t i = 0; i < COUNT(rows); i++) {
+        weft_source *source = NULL;
+        save_shuffled_list(rows[i]);
+        assert_int_equal(weft_source_open(together, "a", &source), WEFT_OK);
+        for (weft_type type = 0; type <= WEFT_COMPLEX_FLOAT; type++)
+            if (i == 1 || type == WEFT_DOUBLE)
+                assert_file_makes_the_listed_matrix(source, type);
+        weft_source_close(source);
+    }
+}
+
+static void a_vector_that_overflows_its_type_is_refused(void **state)
+{
+    (void)state;
+    static const struct {
+        const char *text;
+        weft_type type;
+    } cases[] = {{"1\n1e39\n", WEFT_FLOAT},
+                 {BANNER "array complex general\n2 1\n1 0\n0 -1e39\n", WEFT_COMPLEX_FLOAT},
+                 {GENERAL "2 1 2\n2 1 1e308\n2 1 1e308\n", WEFT_DOUBLE}};
+    for (size_t i = 0; i < COUNT(cases); i++) {
+        weft_source *source = NULL;
+        weft_vector *vector = NULL;
+        save("a", cases[i].text);
+        const int64_t own = wf_even_part(2, together->rank, together->ranks).count;
+        assert_int_equal(weft_vector_create(together, cases[i].type, own, &vector), WEFT_OK);
+        assert_int_equal(weft_source_open(together, "a", &source), WEFT_OK);
+        assert_int_equal(weft_source_get_vector(source, vector), WEFT_BAD_ARGUMENT);
+        assert_string_equal(weft_error_message(), "a: value 2 is too large for the vector's type");
+        weft_source_close(source);
+        weft_vector_destroy(vector);
+    }
+}
+
 static void numbers_round_as_strtod_does(void **state)
 {
     (void)state;
@@ -329,6 +426,8 @@ int main(int argc, char **argv)
         cmocka_unit_test(entries_beyond_the_memory_are_refused),
         cmocka_unit_test(a_huge_size_with_few_entries_makes_no_matrix),
         cmocka_unit_test(threads_keep_the_order_of_entries_and_of_faults),
+        cmocka_unit_test(a_shuffled_file_gives_the_bits_of_its_list),
+        cmocka_unit_test(a_vector_that_overflows_its_type_is_refused),
         cmocka_unit_test(numbers_round_as_strtod_does),
         cmocka_unit_test(a_file_may_be_cut_anywhere),
         cmocka_unit_test(an_overlong_line_is_refused_with_its_number),

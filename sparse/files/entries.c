@@ -1,7 +1,7 @@
 #include "entries.h"
 
+#include "directory.h"
 #include "host_sort.h"
-#include "ranks.h"
 
 #include <stdlib.h>
 
@@ -31,16 +31,13 @@ static uint64_t *route_pair_keys(weft_context *context, const wf_entries *entrie
                                  int64_t *count)
 {
     uint64_t *keys = wf_allocate(&context->failure, entries->count, sizeof *keys);
-    int64_t *count_to = wf_allocate(&context->failure, context->ranks, sizeof *count_to);
-    if (keys && count_to) {
-        for (int64_t k = 0; k < entries->count; k++) {
-            keys[k] = pair_key(entries->row[k], entries->column[k]);
-            count_to[(int64_t)(keys[k] >> 32) * context->ranks / rows]++;
-        }
-        wf_sort_keys(keys, entries->count);
+    int32_t *rank = wf_allocate(&context->failure, entries->count, sizeof *rank);
+    for (int64_t k = 0; keys && rank && k < entries->count; k++) {
+        keys[k] = pair_key(entries->row[k], entries->column[k]);
+        rank[k] = (int32_t)((int64_t)(keys[k] >> 32) * context->ranks / rows);
     }
-    uint64_t *received = wf_ranks_route(context, keys, count_to, sizeof *keys, count);
-    free(count_to);
+    uint64_t *received = wf_dispatch(context, keys, rank, entries->count, sizeof *keys, count);
+    free(rank);
     free(keys);
     return received;
 }

@@ -1,5 +1,7 @@
 #include "input.h"
 
+#include "huge_pages.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
@@ -189,6 +191,7 @@ bool wf_input_resize(const wf_input *input, void **array, int64_t count, int64_t
     void *resized = reallocarray(*array, count > 0 ? (size_t)count : 1, (size_t)size);
     if (!resized)
         return fail_for_memory(input);
+    wf_prefer_huge_pages(resized);
     *array = resized;
     return true;
 }

@@ -1,7 +1,6 @@
 #include "market.h"
 
 #include "scalar_type.h"
-#include "values.h"
 
 #include <inttypes.h>
 #include <stdio.h>

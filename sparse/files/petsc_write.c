@@ -2,7 +2,6 @@
 
 #include "float_pairs.h"
 #include "scalar_type.h"
-#include "values.h"
 
 static int put_big_endian(char *bytes, int width, uint64_t bits)
 {

@@ -1,17 +1,9 @@
 #include "share.h"
 
-#include "layout.h"
-
 #include <stdlib.h>
 #include <string.h>
 
 enum { BINS_PER_RANK = 256 };
-
-wf_range wf_even_part(int64_t size, int64_t index, int64_t parts)
-{
-    const int64_t least = size / parts, longer = size % parts;
-    return (wf_range){least * index + (index < longer ? index : longer), least + (index < longer)};
-}
 
 int64_t wf_share_boundary(const weft_context *context, int64_t wanted, int64_t rows)
 {

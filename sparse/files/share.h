@@ -1,14 +1,7 @@
 /* The share of a matrix that each rank takes. */
 #pragma once
 
-#include "context.h"
-
-typedef struct {
-    int64_t first, count;
-} wf_range;
-
-/* Part `index` of `parts` that follow each other, cover 0 to `size`, and differ by at most 1. */
-wf_range wf_even_part(int64_t size, int64_t index, int64_t parts);
+#include "layout.h"
 
 /* The row near `wanted` at which a share of `rows` may begin without cutting a block. */
 int64_t wf_share_boundary(const weft_context *context, int64_t wanted, int64_t rows);

@@ -1,6 +1,7 @@
 /* Parses a gallery's name, and gathers its kind's rows into CSR arrays. */
 #include "gallery.h"
 
+#include "huge_pages.h"
 #include "kind.h"
 #include "threads.h"
 
@@ -8,7 +9,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 
 static const char prefix[] = "gallery:";
 static const wf_kind *const kinds[] = {&wf_poisson, &wf_reservoir, &wf_elasticity, &wf_cloud,
@@ -140,29 +140,19 @@ static void fill_part(void *argument, int part)
     }
 }
 
-/* Faults on small pages would take longer than computing the entries. */
-static void *allocate_on_huge_pages(wf_failure *failure, int64_t count, int64_t size)
-{
-    enum { HUGE_PAGE = 2 << 20 };
-    char *memory = wf_allocate(failure, count, size);
-    const int64_t skip = (int64_t)(-(uintptr_t)memory % HUGE_PAGE);
-    if (memory && count * size >= skip + HUGE_PAGE)
-        (void)madvise(memory + skip, (size_t)(count * size - skip), MADV_HUGEPAGE);
-    return memory;
-}
-
 static bool build(csr_builder *rows)
 {
     wf_failure *failure = rows->failure;
-    rows->start = allocate_on_huge_pages(failure, rows->count + 1, sizeof *rows->start);
+    rows->start = wf_allocate_on_huge_pages(failure, rows->count + 1, sizeof *rows->start);
     if (rows->start)
         wf_run_on_threads(rows->parts, measure_part, rows);
     if (!rows->start || failure->status != WEFT_OK)
         return false;
     for (int64_t i = 0; i < rows->count; i++)
         rows->start[i + 1] += rows->start[i];
-    rows->column = allocate_on_huge_pages(failure, rows->start[rows->count], sizeof *rows->column);
-    rows->value = allocate_on_huge_pages(failure, rows->start[rows->count], sizeof *rows->value);
+    rows->column =
+        wf_allocate_on_huge_pages(failure, rows->start[rows->count], sizeof *rows->column);
+    rows->value = wf_allocate_on_huge_pages(failure, rows->start[rows->count], sizeof *rows->value);
     if (rows->column && rows->value)
         wf_run_on_threads(rows->parts, fill_part, rows);
     return rows->column && rows->value;

@@ -2,8 +2,8 @@
  * Global numbers have 32 bits. The calls that make or move rows are collective. */
 #pragma once
 
-#include "directory.h"
 #include "matrix.h"
+#include "notes.h"
 #include "pattern.h"
 
 /* Where a row was in the matrix. */

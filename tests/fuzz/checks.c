@@ -1,7 +1,6 @@
 #include "checks.h"
 
 #include "files/files.h"
-#include "files/values.h"
 #include "ranks.h"
 #include "scalar_type.h"
 

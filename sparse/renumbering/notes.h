@@ -1,23 +1,14 @@
-/* Which rank owns which rows, and messages on the host to their owners. All calls are collective,
- * and return memory for free(), or NULL on failure. */
+/* Messages on the host to the owners of rows. All calls are collective, and return memory for
+ * free(), or NULL on failure. */
 #pragma once
 
-#include "layout.h"
-
-/* Where each rank's rows start, and where the last one's end. */
-int64_t *wf_directory_create(weft_context *context, int64_t own_rows);
-
-/* Sends record i, of `size` bytes, to rank[i]. They arrive in the order of their senders, and each
- * sender's in the order given. */
-void *wf_dispatch(weft_context *context, const void *records, const int32_t *rank, int64_t count,
-                  int size, int64_t *received);
+#include "directory.h"
 
 typedef struct {
     int32_t row, value;
 } wf_note;
 
-/* The same, with each note going to the owner of its row, and arriving with the owner's own number
- * for that. */
+/* Dispatches each note to the owner of its row. It arrives with the owner's own number for that. */
 wf_note *wf_tell_owners(weft_context *context, const int64_t *directory, const wf_note *notes,
                         int64_t count, int64_t *received);
 

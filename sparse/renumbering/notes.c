@@ -1,47 +1,6 @@
-#include "directory.h"
+#include "notes.h"
 
 #include <stdlib.h>
-#include <string.h>
-
-int64_t *wf_directory_create(weft_context *context, int64_t own_rows)
-{
-    int64_t *first = wf_allocate(&context->failure, context->ranks + 1, sizeof *first);
-    if (!first || !wf_ranks_gather(context, &own_rows, sizeof own_rows, first + 1)) {
-        free(first);
-        return NULL;
-    }
-    for (int rank = 0; rank < context->ranks; rank++)
-        first[rank + 1] += first[rank];
-    return first;
-}
-
-/* Sets `next[r]` to the place of the first record for rank r, once they are in rank order. */
-static void count_records(int ranks, const int32_t *rank, int64_t count, int64_t *count_to,
-                          int64_t *next)
-{
-    for (int64_t i = 0; i < count; i++)
-        count_to[rank[i]]++;
-    for (int to = 1; to < ranks; to++)
-        next[to] = next[to - 1] + count_to[to - 1];
-}
-
-void *wf_dispatch(weft_context *context, const void *records, const int32_t *rank, int64_t count,
-                  int size, int64_t *received)
-{
-    int64_t *count_to = wf_allocate(&context->failure, context->ranks, sizeof *count_to);
-    int64_t *next = wf_allocate(&context->failure, context->ranks, sizeof *next);
-    char *sorted = wf_allocate(&context->failure, count, size);
-    if (!wf_failed(context)) {
-        count_records(context->ranks, rank, count, count_to, next);
-        for (int64_t i = 0; i < count; i++)
-            memcpy(sorted + next[rank[i]]++ * size, (const char *)records + i * size, (size_t)size);
-    }
-    void *arrived = wf_ranks_route(context, sorted, count_to, size, received);
-    free(sorted);
-    free(next);
-    free(count_to);
-    return arrived;
-}
 
 wf_note *wf_tell_owners(weft_context *context, const int64_t *directory, const wf_note *notes,
                         int64_t count, int64_t *received)
