@@ -17,6 +17,11 @@ typedef struct {
  * those of one owner adjacent. None is the lane's own. */
 wf_halo wf_halo_plan(weft_context *context, const wf_layout *owners, const wf_extent *ghosts,
                      const wf_array *ghost);
+
+/* Collective. `count` has, for each of this rank's lanes, how many elements it sends to each of the
+ * `per_rank` lanes of each rank; it packs them in that order. The caller fills in `index`. */
+wf_halo wf_halo_plan_by_senders(weft_context *context, const int64_t *count, int per_rank);
+
 void wf_halo_destroy(wf_halo *halo);
 
 /* The buffers of a halo's exchange, for elements of one size. All are NULL if it has no ghosts. */

@@ -8,20 +8,13 @@
 
 enum { CHUNK_SIZE = 1 << 24 };
 
-/* A local call has reported and cleared its failure, which the other ranks have yet to hear of. */
-static void latch(weft_context *context, weft_status status)
-{
-    if (status != WEFT_OK)
-        wf_fail(&context->failure, status, "%s", weft_error_message());
-}
-
 static void write_vector(weft_vector *vector, const char *path)
 {
     weft_context *context = vector->context;
     const wf_layout *layout = &vector->layout;
     void *value = wf_allocate(&context->failure, layout->local, wf_size_of(vector->type));
     if (!wf_failed(context))
-        latch(context, weft_vector_get(vector, value, WEFT_HOST));
+        wf_pass_on(weft_vector_get(vector, value, WEFT_HOST), &context->failure);
 
     const wf_content content = {
         .is_vector = true,
@@ -42,7 +35,7 @@ static void write_matrix(weft_matrix *matrix, const char *path)
     int64_t *column = wf_allocate(&context->failure, entries, sizeof *column);
     void *value = wf_allocate(&context->failure, entries, wf_size_of(matrix->type));
     if (!wf_failed(context))
-        latch(context, weft_matrix_get_csr(matrix, start, column, value));
+        wf_pass_on(weft_matrix_get_csr(matrix, start, column, value), &context->failure);
 
     const wf_content content = {.rows = matrix->rows.size,
                                 .cols = matrix->cols.size,

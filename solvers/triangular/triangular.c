@@ -86,8 +86,8 @@ weft_status weft_triangular_create(weft_matrix *matrix, weft_part part, bool has
     if (matrix->rows.size != matrix->cols.size)
         wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "a triangular solve needs a square matrix");
     weft_triangular *made = NULL;
-    if (wf_ranks_share(context, (int64_t)part << 1 | has_unit_diagonal,
-                       "part or has_unit_diagonal"))
+    if (wf_require_same(context, (int64_t)part << 1 | has_unit_diagonal, __func__,
+                        "part or has_unit_diagonal"))
         made = wf_allocate(&context->failure, 1, sizeof *made);
     if (made) {
         *made = (weft_triangular){wf_matrix_retain(matrix), 1, part == WEFT_LOWER,
@@ -188,10 +188,10 @@ weft_status weft_triangular_solve(weft_scalar alpha, weft_transposition op, weft
     wf_dense_call *call = wf_dense_begin(
         context, t->matrix,
         &(wf_dense_operands){"weft_triangular_solve", {{"x", x}, {"b", b}}, .alpha = alpha});
-    if (call && wf_is_transposition(context, "op", op) &&
+    if (call && wf_require_transposition(context, op, __func__, "op") &&
         wf_dense_has_shape(call, WF_OUTPUT, rows->local, x->cols) &&
         wf_dense_has_shape(call, WF_INPUT, rows->local, x->cols) &&
-        wf_ranks_share(context, x->cols << 2 | op, "op or the columns of x")) {
+        wf_require_same(context, x->cols << 2 | op, __func__, "op or the columns of x")) {
         const wf_split split = wf_split_of(context, rows);
         const solve arguments = {t, op};
         wf_dense_prefer(call, WF_INPUT, &split);

@@ -16,6 +16,15 @@ bool wf_require_same(weft_context *context, int64_t value, const char *call, con
     return !wf_failed(context);
 }
 
+bool wf_require_transposition(weft_context *context, weft_transposition op, const char *call,
+                              const char *argument)
+{
+    if ((unsigned)op > WEFT_CONJUGATE_TRANSPOSE)
+        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "%s: %s is not a weft_transposition", call,
+                argument);
+    return !wf_failed(context);
+}
+
 bool wf_require_indices(weft_context *context, weft_index_type type, int base, weft_memory memory,
                         const char *call)
 {

@@ -2,7 +2,6 @@
  * takes them there later takes their values. */
 #include "move.h"
 
-#include "dispatch.h"
 #include "ordering.h"
 #include "row_order.h"
 
@@ -55,7 +54,7 @@ static wf_halo_buffers change_lanes(const wf_move *move, wf_drawing *drawing)
     move_away(move, drawing, &all, NULL);
     int64_t *count = wf_allocate(&context->failure, wf_total(context, &all.count), sizeof *count);
     wf_array_read_all(context, all.next, &all.count, count);
-    drawing->arrivals = wf_dispatch_plan(context, count, all.per_rank);
+    drawing->arrivals = wf_halo_plan_by_senders(context, count, all.per_rank);
     free(count);
     wf_can_draw(context, &drawing->arrivals.ghosts, move->name);
 

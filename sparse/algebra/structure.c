@@ -25,8 +25,7 @@ weft_status weft_matrix_transpose(weft_matrix *a, weft_transposition how, weft_m
     weft_context *context = enter(__func__, a, result);
     if (!context)
         return WEFT_BAD_ARGUMENT;
-    wf_require(context, (unsigned)how <= WEFT_CONJUGATE_TRANSPOSE, __func__,
-               "how is not a weft_transposition");
+    wf_require_transposition(context, how, __func__, "how");
     const bool is_valid = wf_require_same(context, how, __func__, "how");
     return wf_deliver_derived(context, is_valid ? wf_matrix_transpose(a, how) : NULL, result);
 }

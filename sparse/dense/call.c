@@ -116,19 +116,6 @@ bool wf_dense_has_shape(wf_dense_call *call, wf_dense_role role, int64_t rows, i
                   call->work.context->rank, (long long)rows, (long long)cols);
 }
 
-bool wf_is_transposition(weft_context *context, const char *name, weft_transposition op)
-{
-    return (unsigned)op <= WEFT_CONJUGATE_TRANSPOSE ||
-           wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "%s is not a weft_transposition", name);
-}
-
-bool wf_ranks_share(weft_context *context, int64_t count, const char *what)
-{
-    if (!wf_ranks_same(context, count))
-        wf_fail(&context->failure, WEFT_BAD_ARGUMENT, "the ranks differ on %s", what);
-    return !wf_failed(context);
-}
-
 static bool has_all_rows(const weft_dense *view)
 {
     return view->rows == view->store->vector->layout.local;

@@ -6,6 +6,7 @@
  *     wf_dense_end(call); */
 #pragma once
 
+#include "algebra/checks.h"
 #include "algebra/step.h"
 #include "view.h"
 
@@ -50,12 +51,8 @@ wf_dense_call *wf_dense_begin(weft_context *context, const weft_matrix *matrix,
                               const wf_dense_operands *operands);
 void wf_dense_end(wf_dense_call *call);
 
-/* These fail with the argument's name, and return whether all is well. */
+/* Fails with the argument's name, and returns whether all is well. */
 bool wf_dense_has_shape(wf_dense_call *call, wf_dense_role role, int64_t rows, int64_t cols);
-bool wf_is_transposition(weft_context *context, const char *name, weft_transposition op);
-
-/* Collective. Whether all ranks have the same `count`, of what the message calls `what`. */
-bool wf_ranks_share(weft_context *context, int64_t count, const char *what);
 
 /* Moves the operand's rows to these lanes for good, if it can. If not, its panel must be fetched.
  */

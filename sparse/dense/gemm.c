@@ -192,11 +192,12 @@ weft_status weft_dense_multiply(weft_scalar alpha, weft_transposition op_a, weft
     wf_dense_call *call = wf_dense_begin(
         context, NULL,
         &(wf_dense_operands){"weft_dense_multiply", {{"c", c}, {"a", a}, {"b", b}}, alpha, beta});
-    if (call && wf_is_transposition(context, "op_a", op_a) &&
-        wf_is_transposition(context, "op_b", op_b) &&
+    if (call && wf_require_transposition(context, op_a, __func__, "op_a") &&
+        wf_require_transposition(context, op_b, __func__, "op_b") &&
         has_shape(call, WF_INPUT, op_a, c->rows, sums ? a->rows : a->cols) &&
         has_shape(call, WF_SECOND_INPUT, op_b, sums ? a->rows : a->cols, c->cols) &&
-        wf_ranks_share(context, sums ? c->rows << 31 | c->cols : -1, "op_a or the shape of c"))
+        wf_require_same(context, sums ? c->rows << 31 | c->cols : -1, __func__,
+                        "op_a or the shape of c"))
         take_product(call, (transpositions){op_a, op_b});
     wf_dense_end(call);
     return wf_finish_together(context);
@@ -275,7 +276,7 @@ weft_status weft_dense_multiply_batch(weft_scalar alpha, weft_transposition op, 
         context, NULL,
         &(wf_dense_operands){
             "weft_dense_multiply_batch", {{"y", y}, {"a", a}, {"x", x}}, alpha, beta});
-    if (call && wf_is_transposition(context, "op", op) &&
+    if (call && wf_require_transposition(context, op, __func__, "op") &&
         wf_dense_has_shape(call, WF_INPUT, y->rows, a->cols) &&
         wf_dense_has_shape(call, WF_SECOND_INPUT, y->rows, x->cols) &&
         check_form(context, &form, y->cols, x->cols, a->cols))

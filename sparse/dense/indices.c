@@ -12,18 +12,13 @@ struct weft_indices {
 
 static bool check_array(weft_context *context, const weft_index_array *array)
 {
-    wf_failure *failure = &context->failure;
-    if ((uint64_t)array->size > INT32_MAX)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT, "size must be from 0 to %d", INT32_MAX);
-    if (array->count < 0 || array->count > array->size)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT, "count must be from 0 to size");
-    if ((unsigned)array->index_type > WEFT_INT64)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT, "index_type is not a weft_index_type");
-    if ((unsigned)array->index_base > 1)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT, "index_base must be 0 or 1");
-    if (!array->index && array->count > 0)
-        return wf_fail(failure, WEFT_BAD_ARGUMENT, "index is NULL");
-    return wf_accept_memory(context, array->memory);
+    const char *call = "weft_indices_create";
+    wf_require(context, (uint64_t)array->size <= INT32_MAX, call,
+               "size must be from 0 to 2^31 - 1");
+    wf_require(context, array->count >= 0 && array->count <= array->size, call,
+               "count must be from 0 to size");
+    wf_require(context, array->index || array->count == 0, call, "index is NULL");
+    return wf_require_indices(context, array->index_type, array->index_base, array->memory, call);
 }
 
 static void read_reports(weft_context *context, const wf_array *on_lanes)

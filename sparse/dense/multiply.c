@@ -207,10 +207,10 @@ weft_status weft_matrix_multiply_dense(weft_scalar alpha, weft_transposition op,
     wf_dense_call *call = wf_dense_begin(
         context, a,
         &(wf_dense_operands){"weft_matrix_multiply_dense", {{"y", y}, {"x", x}}, alpha, beta});
-    if (call && wf_is_transposition(context, "op", op) &&
+    if (call && wf_require_transposition(context, op, __func__, "op") &&
         wf_dense_has_shape(call, WF_OUTPUT, rows->local, y->cols) &&
         wf_dense_has_shape(call, WF_INPUT, cols->local, y->cols) &&
-        wf_ranks_share(context, y->cols << 2 | op, "op or the columns of y"))
+        wf_require_same(context, y->cols << 2 | op, __func__, "op or the columns of y"))
         take_product(call, (product){.a = a, .op = op}, y->cols,
                      x->store->strides.row == 1 && y->store->strides.row == 1 && !alpha.times &&
                          !beta.times);

@@ -9,7 +9,7 @@
 #pragma once
 
 #include "files.h"
-#include "remainder.h"
+#include "rest.h"
 #include "sections.h"
 
 #include <endian.h>
@@ -32,7 +32,7 @@ static inline int64_t wf_petsc_integer(const unsigned char *bytes, int width)
 
 /* A file from the first object's values to its end, or well past any right-hand side. */
 typedef struct {
-    const wf_remainder *bytes;
+    const wf_rest *bytes;
     int integer_width;
     int64_t values;                /* of the first object */
     int64_t rhs_length;            /* that makes the next Vec a right-hand side; -1 if none does */

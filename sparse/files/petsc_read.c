@@ -300,16 +300,16 @@ static wf_range bytes_of(const wf_petsc_scalars *scalars, int64_t offset, wf_ran
     return (wf_range){offset + own.first * width, own.count * width};
 }
 
-static bool read_rhs(const reader *r, const wf_remainder *rest, const wf_petsc_scalars *scalars)
+static bool read_rhs(const reader *r, const wf_rest *rest, const wf_petsc_scalars *scalars)
 {
     const wf_range own = {r->file->first_row, r->file->matrix.rows};
     double *rhs = wf_allocate(r->input->failure, own.count * scalars->parts, sizeof *rhs);
     r->file->rhs = rhs;
-    return rhs && wf_remainder_copy(rest, bytes_of(scalars, scalars->rhs_offset, own), rhs) &&
+    return rhs && wf_rest_copy(rest, bytes_of(scalars, scalars->rhs_offset, own), rhs) &&
            decode_values(r, scalars, "right-hand side", own, rhs);
 }
 
-static bool read_tail(const reader *r, wf_remainder *rest)
+static bool read_tail(const reader *r, wf_rest *rest)
 {
     weft_arrays *a = &r->file->matrix;
     const wf_range own = {r->first_entry, a->entries};
@@ -324,8 +324,8 @@ static bool read_tail(const reader *r, wf_remainder *rest)
         (scalars.rhs_offset > 0 && !read_rhs(r, rest, &scalars)))
         return false;
 
-    double *values = wf_remainder_take(rest, bytes_of(&scalars, 0, own),
-                                       own.count * scalars.parts * (int64_t)sizeof *values);
+    double *values = wf_rest_take(rest, bytes_of(&scalars, 0, own),
+                                  own.count * scalars.parts * (int64_t)sizeof *values);
     a->value = values;
     a->type = scalars.parts == 2 ? WEFT_COMPLEX_DOUBLE : WEFT_DOUBLE;
     return values && decode_values(r, &scalars, r->is_vec ? "vector" : "matrix", own, values);
@@ -335,10 +335,10 @@ static bool read_values(const reader *r)
 {
     /* The values, a right-hand side, and the integers that come before and after it */
     const int64_t limit = WIDEST_VALUE * (r->entries + r->file->rows) + size_of_integers(r, 4);
-    wf_remainder rest;
-    const bool read = wf_remainder_open(&rest, r->input, limit, r->input->context->ranks == 1) &&
-                      read_tail(r, &rest);
-    wf_remainder_close(&rest);
+    wf_rest rest;
+    const bool read =
+        wf_rest_open(&rest, r->input, limit, r->input->context->ranks == 1) && read_tail(r, &rest);
+    wf_rest_close(&rest);
     return read;
 }
 

@@ -27,7 +27,7 @@ static int64_t integer_at(const wf_petsc_tail *tail, int64_t offset)
     const int width = tail->integer_width;
     unsigned char bytes[sizeof(int64_t)];
     const bool found = offset + width <= tail->bytes->size &&
-                       wf_remainder_copy(tail->bytes, (wf_range){offset, width}, bytes);
+                       wf_rest_copy(tail->bytes, (wf_range){offset, width}, bytes);
     return found ? wf_petsc_integer(bytes, width) : -1;
 }
 
@@ -102,8 +102,7 @@ static void weigh_values(wf_pair_evidence *evidence, const void *values)
     for (int64_t done = 0; done < count && evidence->samples < WF_PAIR_SAMPLES;
          done += VALUES_AT_ONCE) {
         const int64_t batch = count - done < VALUES_AT_ONCE ? count - done : VALUES_AT_ONCE;
-        if (!wf_remainder_copy(stored->tail->bytes, (wf_range){offset + 8 * done, 8 * batch},
-                               bytes))
+        if (!wf_rest_copy(stored->tail->bytes, (wf_range){offset + 8 * done, 8 * batch}, bytes))
             return;
         for (int64_t k = 0; k < batch; k++)
             wf_pair_evidence_add(evidence, (uint64_t)wf_petsc_integer(bytes + 8 * k, 8));

@@ -90,13 +90,10 @@ void wf_storage_destroy(wf_storage *storage)
 {
     if (!storage)
         return;
-    wf_array *const arrays[] = {storage->diagonals.survey, storage->diagonals.diagonal,
-                                storage->diagonals.mask,   storage->diagonals.is_broken,
-                                storage->slices.slice,     storage->slices.ranking,
-                                storage->slices.gap,       storage->remainder.row,
-                                storage->remainder.column, storage->remainder.in_one_row};
-    for (size_t i = 0; i < sizeof arrays / sizeof(wf_array *); i++)
-        wf_array_destroy(arrays[i]);
+    WF_DESTROY(storage->diagonals.survey, storage->diagonals.diagonal, storage->diagonals.mask,
+               storage->diagonals.is_broken, storage->slices.slice, storage->slices.ranking,
+               storage->slices.gap, storage->remainder.row, storage->remainder.column,
+               storage->remainder.in_one_row);
     wf_halo_destroy(&storage->halo);
     wf_operator_destroy(&storage->exact);
     free(storage);

@@ -1,4 +1,4 @@
-#include "remainder.h"
+#include "rest.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -19,20 +19,20 @@ static bool reach_checksum(wf_input *input)
                                            most);
 }
 
-bool wf_remainder_open(wf_remainder *rest, wf_input *input, int64_t limit, bool hold)
+bool wf_rest_open(wf_rest *rest, wf_input *input, int64_t limit, bool hold)
 {
-    *rest = (wf_remainder){.input = input, .start = wf_input_position(input)};
+    *rest = (wf_rest){.input = input, .start = wf_input_position(input)};
     const bool opened = hold ? wf_input_read_up_to(input, limit, &rest->held, &rest->size)
                              : wf_input_measure_rest(input, limit, &rest->size);
     return opened && (!wf_input_is_gzipped(input) || reach_checksum(input));
 }
 
-void wf_remainder_close(wf_remainder *rest)
+void wf_rest_close(wf_rest *rest)
 {
     free(rest->held);
 }
 
-bool wf_remainder_copy(const wf_remainder *rest, wf_range part, void *bytes)
+bool wf_rest_copy(const wf_rest *rest, wf_range part, void *bytes)
 {
     if (rest->held) {
         memcpy(bytes, (const char *)rest->held + part.first, (size_t)part.count);
@@ -43,7 +43,7 @@ bool wf_remainder_copy(const wf_remainder *rest, wf_range part, void *bytes)
            wf_input_fail(rest->input, "the file changed while it was being read");
 }
 
-void *wf_remainder_take(wf_remainder *rest, wf_range part, int64_t room)
+void *wf_rest_take(wf_rest *rest, wf_range part, int64_t room)
 {
     const bool in_place = rest->held && part.first == 0;
     void *bytes = NULL;
@@ -52,7 +52,7 @@ void *wf_remainder_take(wf_remainder *rest, wf_range part, int64_t room)
         rest->held = NULL;
     }
     if (wf_input_resize(rest->input, &bytes, room, 1) &&
-        (in_place || wf_remainder_copy(rest, part, bytes)))
+        (in_place || wf_rest_copy(rest, part, bytes)))
         return bytes;
     free(bytes);
     return NULL;

@@ -1,4 +1,5 @@
-#include "dispatch.h"
+/* A halo that is planned by those who send, where halo.c starts from those who receive. */
+#include "halo.h"
 
 #include <stdlib.h>
 
@@ -50,7 +51,7 @@ static void list_arrivals(wf_halo *halo, const parcel *parcels, int64_t count)
     }
 }
 
-wf_halo wf_dispatch_plan(weft_context *context, const int64_t *count, int per_rank)
+wf_halo wf_halo_plan_by_senders(weft_context *context, const int64_t *count, int per_rank)
 {
     wf_failure *failure = &context->failure;
     wf_halo halo = {.context = context};
