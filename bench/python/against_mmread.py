@@ -102,7 +102,7 @@ def main() -> int:
     rank_counts = sorted({1, cores if arguments.device == "cpu" else 1})
 
     print(f"Milliseconds on {cores} cores, with SciPy {scipy.__version__}\n")
-    print("| File | Ranks | Weft | mmread | Speed-up | Weft to a matrix | SciPy to CSR | Speed-up |")
+    print("| File | Ranks | Weft | mmread | Speed-up | Weft, matrix | SciPy, CSR | Speed-up |")
     print("|---|---|---|---|---|---|---|---|")
     with TemporaryDirectory() as folder:
         files = arguments.files or make_files(Path(folder), arguments.rows)
