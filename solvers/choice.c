@@ -87,6 +87,7 @@ static wf_ladder choose_ladder(const weft_solver *solver, const wf_method *named
                                                must_be_hermitian, a_has_zero && !origin->source});
 }
 
+/* A second method is there for systems that are hard, and on those float seldom helps. */
 static void add_methods(weft_solver *solver, int index, const wf_method *named, bool may_mix)
 {
     const wf_rung *rung = &solver->ladder.rungs[index];
@@ -95,13 +96,14 @@ static void add_methods(weft_solver *solver, int index, const wf_method *named, 
         add_recipes(solver, (wf_recipe){named, index, is_mixed, false});
         return;
     }
+    const bool mixes_second = is_mixed && wf_chose(solver->options.precision, "mixed");
     if (solver->symmetry.a && !is_threshold) {
         add_recipes(solver, (wf_recipe){choose_cg(&solver->a, is_mixed), index, is_mixed, true});
-        add_recipes(solver, (wf_recipe){&wf_minres, index, is_mixed, true});
+        add_recipes(solver, (wf_recipe){&wf_minres, index, mixes_second, true});
     }
     if (!rung->is_hermitian) {
         add_recipes(solver, (wf_recipe){&wf_bicgstab, index, is_mixed, false});
-        add_recipes(solver, (wf_recipe){&wf_gmres, index, is_mixed, false});
+        add_recipes(solver, (wf_recipe){&wf_gmres, index, mixes_second, false});
     }
 }
 

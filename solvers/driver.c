@@ -7,7 +7,9 @@
 enum {
     DEFAULT_ITERATIONS = 10000, /* of each recipe */
     MOST_FRUITLESS_RUNS = 4,
-    MOST_FRUITLESS_MIXED_RUNS = 2
+    MOST_FRUITLESS_MIXED_RUNS = 2,
+    MOST_CYCLES_FOR_A_DIGIT = 60,
+    INDEFINITE_SLOWDOWN = 16
 };
 
 /* A recurrence has drifted if the true residual is this much larger. */
@@ -98,17 +100,37 @@ static wf_run_outcome run(wf_solve *s, bool resume, int64_t limit)
     return outcome;
 }
 
-/* The iteration by which float, or a tentative choice, must have gained another digit. Healthy
- * methods take about as many iterations for one as a mesh of this size is across, or a few times
- * more at first. A cycle of multigrid costs as much as several. */
+/* The iterations in which a method should gain a digit. Healthy ones take about as many as a mesh
+ * of this size is across, or a few times more at first. A cycle of multigrid costs as much as
+ * several. */
+static double usual_patience(const weft_solver *solver)
+{
+    return (100 + 12 * cbrt((double)solver->a.rows->size)) / (solver->pc->levels > 1 ? 4 : 1);
+}
+
+/* Where multigrid works, its rate does not depend on the size, and only CG gains unseen. On an
+ * indefinite system MINRES gains in bursts, and it loses its Krylov space whenever it is stopped.
+ */
+static double patience_with_tentative(const wf_solve *s, wf_recipe recipe)
+{
+    double patience = usual_patience(s->solver);
+    if (recipe.method->lowers_error)
+        return patience;
+    if (s->solver->pc->levels > 1)
+        patience = fmin(patience, MOST_CYCLES_FOR_A_DIGIT);
+    const bool is_slow = s->seems_indefinite && recipe.method->needs_hermitian && !recipe.is_mixed;
+    return is_slow ? INDEFINITE_SLOWDOWN * patience : patience;
+}
+
+/* The iteration by which a tentative choice, or float, must have gained another digit. */
 static int64_t deadline_for(const wf_solve *s, wf_recipe recipe)
 {
-    const weft_solver *solver = s->solver;
-    const double patience =
-        (100 + 12 * cbrt((double)solver->a.rows->size)) / (solver->pc->levels > 1 ? 4 : 1);
-    const bool is_timed = solver->ladder.rungs[recipe.rung].is_tentative ||
-                          (recipe.is_mixed && !recipe.method->has_cycles);
-    return is_timed ? s->result->iterations + (int64_t)patience : INT64_MAX;
+    const int64_t done = s->result->iterations;
+    if (s->solver->ladder.rungs[recipe.rung].is_tentative)
+        return done + (int64_t)patience_with_tentative(s, recipe);
+    if (recipe.is_mixed && !recipe.method->has_cycles)
+        return done + (int64_t)usual_patience(s->solver);
+    return INT64_MAX;
 }
 
 /* Runs a recipe until x is a solution, the iterations reach `limit`, or there is no hope in it. */
@@ -248,6 +270,7 @@ static weft_reason try_recipes(wf_solve *s)
         if (!is_worth_making(s, recipe) || !wf_solver_prepare(solver, index))
             continue;
         reason = try_recipe(s, index, allowance(solver, recipe, left));
+        s->seems_indefinite |= reason == WEFT_INDEFINITE;
         if (is_success(reason))
             solver->first_recipe = index;
         if (is_success(reason) || reason == WEFT_STOPPED)

@@ -7,6 +7,7 @@
 
 #include <weft/weft_inspect.h>
 
+#include <math.h>
 #include <string.h>
 
 static const scalar_type *const real = &scalar_types[WEFT_DOUBLE];
@@ -125,6 +126,28 @@ static void a_stall_leads_to_a_stronger_choice_that_is_remembered(void **state)
     expect_mention(first.result.pc, "ilut");
     expect_true(!strstr(second.choices, "stagnated"));
     expect_true(second.result.iterations < first.result.iterations / 10);
+}
+
+static void multigrid_that_gains_nothing_is_left_soon(void **state)
+{
+    reference *a = long_line(1);
+    const number *exponent = random_numbers(real, a->rows);
+    for (triplet *e = a->entries; e < a->entries + a->count; e++)
+        e->value *= pow(100, (double)creall(exponent[e->row]));
+    const told outcome = solve_with(*state, make_solver(make_matrix(*state, a), "max-it=61"), a);
+    expect_mention(outcome.choices, "bicgstab+amg: stagnated after 60;");
+}
+
+/* Helmholtz's equation, with five points to a wave. */
+static void minres_is_given_time_on_an_indefinite_system(void **state)
+{
+    reference *a = transport_matrix(real, 50, 0);
+    for (triplet *e = a->entries; e < a->entries + a->count; e++)
+        e->value *= e->row == e->column ? 0.62 : 1;
+    const told outcome = solve_with(*state, make_solver(make_matrix(*state, a), ""), a);
+    expect(outcome.result.converged && !strstr(outcome.choices, "stagnated"), "%s",
+           outcome.choices);
+    assert_string_equal(outcome.result.ksp, "minres");
 }
 
 static void an_explicit_choice_stays(void **state)
@@ -250,6 +273,8 @@ int main(void)
         TEST(jacobi_is_left_once_the_values_outgrow_it),
         TEST(the_account_follows_new_values),
         TEST(a_stall_leads_to_a_stronger_choice_that_is_remembered),
+        TEST(multigrid_that_gains_nothing_is_left_soon),
+        TEST(minres_is_given_time_on_an_indefinite_system),
         TEST(an_explicit_choice_stays),
         TEST(placeholders_do_not_fix_the_choice),
         TEST(one_bad_step_does_not_spoil_the_rest),
