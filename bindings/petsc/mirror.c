@@ -121,11 +121,14 @@ static PetscErrorCode take_rows(mirror *m, weft_context *context, Mat mat, bool 
     return PETSC_SUCCESS;
 }
 
-static PetscErrorCode take_copy(mirror *m, weft_context *context, Mat mat, bool converts,
-                                bool transposes, change *found)
+/* Always through AIJ, since PETSc takes quadratic time to transpose BAIJ on several ranks. */
+static PetscErrorCode take_copy(mirror *m, weft_context *context, Mat mat, bool transposes,
+                                change *found)
 {
     Mat converted = NULL, transposed = NULL;
-    if (converts) {
+    PetscBool is_aij;
+    PetscCall(PetscObjectBaseTypeCompareAny((PetscObject)mat, &is_aij, MATSEQAIJ, MATMPIAIJ, ""));
+    if (!is_aij) {
         PetscCall(MatConvert(mat, MATAIJ, MAT_INITIAL_MATRIX, &converted));
         mat = converted;
     }
@@ -147,7 +150,7 @@ static PetscErrorCode take(mirror *m, weft_context *context, Mat mat, bool trans
     PetscCheck(is_assembled, COMM(mat), PETSC_ERR_ARG_WRONGSTATE, "The matrix is not assembled");
     PetscCall(rows_can_open(mat, &can_open));
     return can_open && !transposes ? take_rows(m, context, mat, has_same_pattern, found)
-                                   : take_copy(m, context, mat, !can_open, transposes, found);
+                                   : take_copy(m, context, mat, transposes, found);
 }
 
 PetscErrorCode mirror_follow(mirror *m, weft_context *context, Mat mat, bool transposes,
