@@ -14,7 +14,7 @@ add_library(weft_petsc_host INTERFACE)
 target_link_libraries(weft_petsc_host INTERFACE PkgConfig::WeftPETSc MPI::MPI_C m)
 
 add_library(weft_petsc MODULE backend.c callbacks.c context.c convergence.c device.c ksp.c mirror.c
-                              options.c pc.c rows.c spaces.c)
+                              options.c pc.c rows.c spaces.c view.c)
 target_link_libraries(weft_petsc PRIVATE Weft::weft weft_petsc_host)
 # PetscFinalize unloads plug-ins, but a solver that was never destroyed still has its threads.
 target_link_options(weft_petsc PRIVATE LINKER:-z,nodelete)

@@ -1,4 +1,4 @@
-add_executable(test_petsc test_petsc.c host.c)
+add_executable(test_petsc test_petsc.c host.c matrices.c options.c stopping.c)
 target_link_libraries(test_petsc PRIVATE weft_petsc_host weft_test_support Weft::weft)
 set_target_properties(test_petsc PROPERTIES BUILD_RPATH_USE_ORIGIN ON)
 add_dependencies(test_petsc weft_petsc)

@@ -1,7 +1,10 @@
 #include "host.h"
 
+#include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+const char *const both_types[2] = {WEFT, ONLY_PC};
 
 static char caught[1024];
 
@@ -194,4 +197,25 @@ PetscInt expect_solves(KSP ksp)
     const double residual = residual_norm(a, b, x) / norm_of(b);
     expect(residual <= 1.01 * rtol, "the residual is %g, and rtol %g", residual, (double)rtol);
     return iterations_of(ksp);
+}
+
+PC pc_of(KSP ksp)
+{
+    PC pc;
+    OK(KSPGetPC(ksp, &pc));
+    return pc;
+}
+
+void expect_near(double got, double wanted, double tolerance)
+{
+    expect(fabs(got - wanted) <= tolerance * fabs(wanted), "%g is not %g", got, wanted);
+}
+
+void set_entry(Mat a, PetscInt row, PetscInt column, PetscScalar value)
+{
+    OK(MatSetOption(a, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+    if (PetscGlobalRank == 0)
+        OK(MatSetValue(a, row, column, value, INSERT_VALUES));
+    OK(MatAssemblyBegin(a, MAT_FINAL_ASSEMBLY));
+    OK(MatAssemblyEnd(a, MAT_FINAL_ASSEMBLY));
 }

@@ -5,6 +5,10 @@
 
 #include <petscksp.h>
 
+#define WEFT "-ksp_type weft "
+#define ONLY_PC "-ksp_type gmres -ksp_pc_side right -pc_type weft "
+extern const char *const both_types[2];
+
 #define OK(call) expect((call) == 0, "%s failed", #call)
 
 /* Fails unless `call` raises an error whose message has `word`. */
@@ -30,6 +34,9 @@ enum { SIDE = 12 };
 
 Mat make_matrix(model m);
 
+/* Collective. The entry need not be in the pattern. */
+void set_entry(Mat a, PetscInt row, PetscInt column, PetscScalar value);
+
 /* Only multiplies, by `a`. */
 Mat make_shell(Mat a);
 
@@ -45,9 +52,13 @@ PetscReal norm_of(Vec x);
 PetscReal distance(Vec x, Vec y);
 PetscReal residual_norm(Mat a, Vec b, Vec x);
 PetscInt iterations_of(KSP ksp);
+PC pc_of(KSP ksp);
 
 /* What KSPView prints, on every rank. */
 const char *view_of(KSP ksp);
+
+/* `tolerance` is relative. */
+void expect_near(double got, double wanted, double tolerance);
 
 /* Solves with the KSP's operator, and fails unless it ends for `reason`. */
 void expect_reason(KSP ksp, Vec b, Vec x, KSPConvergedReason reason);
