@@ -48,7 +48,7 @@ void verdict_print(const target_verdict *verdict)
 
 void verdict_print_legend(bool has_pairs)
 {
-    puts("\nmemory:   the bytes of a large Jacobi application, over its time");
+    puts("\nmemory:   the bytes of a sum of two large vectors, over its time");
     if (has_pairs)
         puts("exchange: each way, from the extra time of a product whose columns all belong to\n"
              "          the other GPU; it includes packing, so the link itself is faster");
