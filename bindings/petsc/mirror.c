@@ -153,6 +153,23 @@ static PetscErrorCode take(mirror *m, weft_context *context, Mat mat, bool trans
                                    : take_copy(m, context, mat, transposes, found);
 }
 
+/* Adds a number that grows with each change. A nest does not notice those of its blocks. */
+static PetscErrorCode add_state(Mat mat, PetscObjectState *sum) /* NOLINT(misc-no-recursion) */
+{
+    PetscBool is_nest;
+    PetscInt rows = 0, cols = 0;
+    Mat **blocks = NULL;
+    *sum += ((PetscObject)mat)->state;
+    PetscCall(PetscObjectTypeCompare((PetscObject)mat, MATNEST, &is_nest));
+    if (is_nest)
+        PetscCall(MatNestGetSubMats(mat, &rows, &cols, &blocks));
+    for (PetscInt i = 0; i < rows; i++)
+        for (PetscInt j = 0; j < cols; j++)
+            if (blocks[i][j])
+                PetscCall(add_state(blocks[i][j], sum));
+    return PETSC_SUCCESS;
+}
+
 PetscErrorCode mirror_follow(mirror *m, weft_context *context, Mat mat, bool transposes,
                              change *found)
 {
@@ -161,9 +178,9 @@ PetscErrorCode mirror_follow(mirror *m, weft_context *context, Mat mat, bool tra
         return mirror_clear(m);
     }
     PetscObjectId id;
-    PetscObjectState state, pattern_state;
+    PetscObjectState state = 0, pattern_state;
     PetscCall(PetscObjectGetId((PetscObject)mat, &id));
-    PetscCall(PetscObjectStateGet((PetscObject)mat, &state));
+    PetscCall(add_state(mat, &state));
     PetscCall(MatGetNonzeroState(mat, &pattern_state));
     const bool has_same_pattern = m->matrix && id == m->id && pattern_state == m->pattern_state;
     *found = UNCHANGED;
@@ -174,6 +191,6 @@ PetscErrorCode mirror_follow(mirror *m, weft_context *context, Mat mat, bool tra
         return PETSC_SUCCESS;
     m->id = id;
     m->pattern_state = pattern_state;
-    m->state = state;
-    return PETSC_SUCCESS;
+    m->state = 0;
+    return add_state(mat, &m->state); /* anew, as converting a nest counts as a change */
 }

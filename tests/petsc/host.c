@@ -104,6 +104,15 @@ Mat make_shell(Mat a)
     return shell;
 }
 
+Mat make_nest(Mat a)
+{
+    Mat nest;
+    OK(MatCreateNest(PetscObjectComm((PetscObject)a), 2, NULL, 2, NULL, (Mat[]){a, NULL, NULL, a},
+                     &nest));
+    defer(release, nest);
+    return nest;
+}
+
 Vec make_zeros(Mat a)
 {
     Vec x;

@@ -40,6 +40,9 @@ void set_entry(Mat a, PetscInt row, PetscInt column, PetscScalar value);
 /* Only multiplies, by `a`. */
 Mat make_shell(Mat a);
 
+/* Has `a` twice on its diagonal. */
+Mat make_nest(Mat a);
+
 Vec make_zeros(Mat a);
 
 /* A times a vector without structure. */

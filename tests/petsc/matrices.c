@@ -64,6 +64,19 @@ static void only_a_new_pattern_is_set_up_anew(void)
     }
 }
 
+/* PETSc's own product follows the block, although the nest's state stays as it was. */
+static void a_nest_follows_its_blocks(void)
+{
+    Mat block = make_matrix((model){.wind = 1});
+    Mat nest = make_nest(block);
+    KSP ksp = make_ksp(nest, nest, WEFT "-pc_type weft");
+    expect_solves(ksp);
+    OK(MatShift(block, 1));
+    expect_solves(ksp);
+    expect_solves(ksp);
+    expect_mention(view_of(ksp), "set-ups: 1; refreshes: 1");
+}
+
 static void the_preconditioner_comes_from_its_own_matrix(void)
 {
     Mat a = make_matrix((model){.wind = 1}), far = make_matrix((model){.shift = 1000});
@@ -216,6 +229,7 @@ void test_matrices(void)
     RUN_AND_CHECK_LEAKS(formats_are_solved_and_refreshed);
     RUN(any_communicator_will_do);
     RUN(only_a_new_pattern_is_set_up_anew);
+    RUN(a_nest_follows_its_blocks);
     RUN(the_preconditioner_comes_from_its_own_matrix);
     RUN(an_operator_may_be_all_there_is);
     RUN(a_preconditioner_is_reused_on_request);
