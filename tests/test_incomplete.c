@@ -171,17 +171,19 @@ static void an_empty_row_is_named(void **state)
 }
 
 /* Its rows are too long to be sorted by counting. */
+/* Of the two orders, only the larger is too long for one thread of a GPU. */
 static void a_dense_row_and_column_are_factored(void **state)
 {
-    enum { ORDER = 700 };
-    reference *a = tridiagonal_matrix(real, ORDER, -1, 2 * ORDER, -1);
-    for (int64_t i = 0; i < ORDER; i++)
-        if (i < ORDER / 2 - 1 || i > ORDER / 2 + 1) {
-            reference_add(a, i, ORDER / 2, -1);
-            reference_add(a, ORDER / 2, i, -1);
-        }
-    expect_true(solve_with(factor(*state, a, "pc=ic ordering=multicolour")).iterations <= 4);
-    expect_true(solve_with(factor(*state, a, "pc=ilu ordering=natural")).iterations <= 4);
+    for (int64_t order = 700; order < 5000; order *= 6) {
+        reference *a = tridiagonal_matrix(real, order, -1, 2 * order, -1);
+        for (int64_t i = 0; i < order; i++)
+            if (i < order / 2 - 1 || i > order / 2 + 1) {
+                reference_add(a, i, order / 2, -1);
+                reference_add(a, order / 2, i, -1);
+            }
+        expect_true(solve_with(factor(*state, a, "pc=ic ordering=multicolour")).iterations <= 4);
+        expect_true(solve_with(factor(*state, a, "pc=ilu ordering=natural")).iterations <= 4);
+    }
 }
 
 static void check_methods(weft_context *context, const scalar_type *type, const char *ksp)

@@ -107,6 +107,23 @@ static void rows_may_have_any_length(void **state)
     for_each_type(*state, check_uneven_rows);
 }
 
+/* Long sums are added in segments of 4096 terms. */
+static void an_entry_may_have_any_number_of_terms(void **state)
+{
+    const scalar_type *type = &scalar_types[WEFT_COMPLEX_DOUBLE];
+    const int64_t terms[] = {4097, 3, 8192, 4096, 8193};
+    reference *a = reference_create(type, COUNT(terms), 8193), *b = reference_create(type, 8193, 2);
+    for (int i = 0; i < COUNT(terms); i++)
+        for (int64_t k = 0; k < terms[i]; k++)
+            reference_add(a, i, k, 1);
+    for (int64_t k = 0; k < b->rows; k++) {
+        reference_add(b, k, 1, 1);
+        if (k % 9 == 0)
+            reference_add(b, k, 0, 1);
+    }
+    check(*state, "long sums", a, b, NULL);
+}
+
 static void check_rows_that_cross_pieces(weft_context *context, const scalar_type *type)
 {
     reference *x = reference_create(type, 300, 500), *y = reference_create(type, 300, 500);
@@ -280,6 +297,7 @@ int main(void)
         TEST(operands_may_have_any_shape_or_be_absent),
         TEST(empty_operands_still_apply_beta),
         TEST(rows_may_have_any_length),
+        TEST(an_entry_may_have_any_number_of_terms),
         TEST(a_sum_may_have_rows_of_any_length),
         TEST(a_recomputation_gives_the_bits_of_the_first_computation),
         TEST(a_recomputation_needs_no_room_for_masks),

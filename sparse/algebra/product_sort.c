@@ -15,7 +15,7 @@ struct wf_product_sort {
     int64_t *cut; /* for each lane, the first product of each batch, and the end of the last */
 
     wf_pairs pairs, spare;
-    wf_array *scratch;
+    wf_array *scratch, *segment_sum;
 };
 
 typedef struct {
@@ -23,6 +23,9 @@ typedef struct {
 } batch;
 
 #define NUMBERING(sort) .entry_start = (sort)->entry_start, .run_start = (sort)->run_start
+#define SORTED(sort, some)                                                                         \
+    .count = &(some)->count, .shift = (sort)->shift, .key = (sort)->pairs.key,                     \
+    .tag = (sort)->pairs.tag, .segment_sum = (sort)->segment_sum
 
 /* Returns how many products there are. */
 static wf_extent number_products(wf_product_sort *sort)
@@ -83,7 +86,7 @@ void wf_product_sort_destroy(wf_product_sort *sort)
 {
     if (!sort)
         return;
-    WF_DESTROY(sort->entry_start, sort->run_start, sort->scratch);
+    WF_DESTROY(sort->entry_start, sort->run_start, sort->scratch, sort->segment_sum);
     wf_pairs_destroy(&sort->pairs);
     wf_pairs_destroy(&sort->spare);
     free(sort->cut);
@@ -139,6 +142,23 @@ void wf_product_sort_reserve(wf_product_sort *sort)
     sort->pairs = wf_pairs_create(context, &largest);
     sort->spare = wf_pairs_create(context, &largest);
     sort->scratch = wf_scratch_create(context, WF_KERNEL_sort, &largest);
+    const wf_extent windows = wf_blocks(context, &largest, WF_LONGEST_WALK);
+    if (sort->in->a->longest_row > WF_LONGEST_WALK)
+        sort->segment_sum = wf_array_create(context, &windows, wf_size_of(sort->in->a->type));
+}
+
+static void sum_products(const wf_product_sort *sort, const batch *some,
+                         const wf_product_target *to)
+{
+    const wf_multiplicands *in = sort->in;
+    const wf_variant variant = wf_variant_of(in->a->type);
+    const wf_extent windows = wf_blocks(in->context, &some->count, WF_LONGEST_WALK);
+    if (sort->segment_sum)
+        WF_RECORD(in->context->direct, sum_product_segments, variant, &windows,
+                  WF_MULTIPLICANDS(in, sort->rows), .a_value = in->a->value,
+                  .b_value = in->b->value, SORTED(sort, some));
+    WF_RECORD(in->context->direct, sum_sorted_products, variant, &some->count,
+              WF_PRODUCT_VALUES(in, sort->rows, to), SORTED(sort, some));
 }
 
 void wf_product_sort_values(const wf_product_sort *sort, const wf_product_target *to)
@@ -151,8 +171,6 @@ void wf_product_sort_values(const wf_product_sort *sort, const wf_product_target
         WF_RECORD(direct, sort, WF_INDEX, &some.count, .bits = sort->bits, .key = pairs->key,
                   .tag = pairs->tag, .spare_key = sort->spare.key, .spare_tag = sort->spare.tag,
                   .scratch = sort->scratch);
-        WF_RECORD(direct, sum_sorted_products, wf_variant_of(sort->in->a->type), &some.count,
-                  WF_PRODUCT_VALUES(sort->in, sort->rows, to), .count = &some.count,
-                  .shift = sort->shift, .key = pairs->key, .tag = pairs->tag);
+        sum_products(sort, &some, to);
     }
 }

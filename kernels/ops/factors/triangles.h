@@ -6,6 +6,7 @@
  * element of the first block is followed by the same element of the others. */
 #pragma once
 
+#include "../matrices/shared_row.h"
 #include "search.h"
 
 typedef struct {
@@ -48,20 +49,27 @@ KERNEL int32_t kept_position(int64_t i, int32_t p, int32_t j, int64_t own, const
     return i < own || q > p ? q : -1;
 }
 
-/* Item i is node first + i. `findings` counts the entries of rows too long to rank. */
-KERNEL void count_triangles(item_work i, int64_t first, const int64_t *restrict start,
-                            const int32_t *restrict column, int64_t own,
-                            const int32_t *restrict phase, const int32_t *restrict position,
-                            int64_t count, int64_t *restrict length, wf_findings *findings)
+/* Row i is node first + i. `findings` counts the entries of rows too long to rank. */
+KERNEL void count_triangles(solo_work thread, int shift, int64_t first,
+                            const int64_t *restrict start, const int32_t *restrict column,
+                            int64_t own, const int32_t *restrict phase,
+                            const int32_t *restrict position, int64_t count,
+                            int64_t *restrict length, wf_findings *findings)
 {
+    const team_work team = share_row(thread, shift);
+    const int64_t i = team.item;
     const int32_t p = position[first + i];
     int lower = 0, upper = 0;
     UNROLL_BY(4)
-    for (int64_t entry = start[i]; entry < start[i + 1]; entry++) {
+    for (int64_t entry = start[i] + team.member; entry < start[i + 1]; entry += team.size) {
         const int32_t q = kept_position(first + i, p, column[entry], own, phase, position);
         lower += q >= 0 && q < p;
         upper += q > p;
     }
+    lower = (int)team_sum_real(team, lower);
+    upper = (int)team_sum_real(team, upper);
+    if (team.member > 0)
+        return;
     length[p] = lower;
     length[count + p] = upper;
     if (start[i + 1] - start[i] > WF_LONGEST_RANKED)

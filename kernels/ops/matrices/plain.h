@@ -2,17 +2,16 @@
 #pragma once
 
 #include "product.h"
+#include "shared_row.h"
 
-/* 2^shift neighbouring threads share a row. */
 KERNEL void plain_product(solo_work thread, int shift, const int64_t *restrict start,
                           const int32_t *restrict column, const scalar *restrict value, int64_t own,
                           const scalar *restrict ghost, wf_number alpha, const scalar *restrict x,
                           wf_number beta, const scalar *restrict d, const scalar *v, scalar *y,
                           const scalar *restrict w)
 {
-    const int width = WF_ON_GPU ? 1 << shift : 1;
-    const team_work row = {WF_ON_GPU ? thread.item >> shift : thread.item,
-                           (int)thread.item & (width - 1), width, thread.sums};
+    const team_work row = share_row(thread, shift);
+    const int width = row.size;
     const int64_t end = start[row.item + 1];
     scalar sum = 0;
     if (ghost) {

@@ -1,9 +1,9 @@
 /* What a sample of a matrix's rows says about the preconditioner that suits it. */
 #pragma once
 
+#include "../matrices/shared_row.h"
 #include "columns.h"
 #include "operands.h"
-#include "shapes.h"
 
 enum {
     SAMPLED_SUM,
@@ -40,8 +40,8 @@ KERNEL void read_character(team_work team, int64_t rows, int64_t samples, const 
             against += fmax(0.0, -real_part(ratio));
             balance += ratio;
         }
-    size = real_part((wide)team_sum(team, (scalar)(real)size));
-    against = real_part((wide)team_sum(team, (scalar)(real)against));
+    size = team_sum_real(team, size);
+    against = team_sum_real(team, against);
     balance = (wide)team_sum(team, (scalar)balance) + (wide)1;
     if (team.member > 0)
         return;

@@ -6,7 +6,6 @@
 enum {
     WF_MOST_NEIGHBOURS = 12, /* strong ones that a node keeps */
     WF_MOST_SOURCES = 4,     /* aggregates from which a row is interpolated */
-    WF_LONGEST_READ = 4096,  /* entries of a row from which one thread finds those */
     WF_NO_AGGREGATE = -1
 };
 

@@ -5,23 +5,30 @@
  * be rounding alone. Its `floor` is a bound on that rounding, with the sign that it should have. */
 #pragma once
 
+#include "../matrices/shared_row.h"
 #include "operands.h"
-#include "shapes.h"
 
 /* A dominant row is weighed so that the usual step of 5/3 solves it, and does not overshoot. The
  * finest level makes its floor, and notes the first row that it cannot weigh. */
-KERNEL void invert_row_norms(item_work row, const int64_t *start, const int32_t *column,
-                             const scalar *value, bool is_finest, scalar *floor, scalar *weight,
-                             wf_first *bad)
+KERNEL void invert_row_norms(solo_work thread, int shift, const int64_t *restrict start,
+                             const int32_t *restrict column, const scalar *restrict value,
+                             bool is_finest, scalar *floor, scalar *weight, wf_first *bad)
 {
     const double rounding = WF_SINGLE ? 2e-7 : 1e-12;
-    wide diagonal = is_finest ? (wide)0 : (wide)floor[row];
+    const team_work team = share_row(thread, shift);
+    const int64_t row = team.item;
+    scalar entry = 0;
     double norm = 0;
-    for (int64_t k = start[row]; k < start[row + 1]; k++)
-        if (column[k] == row)
-            diagonal += (wide)value[k];
-        else
-            norm += modulus((wide)value[k]);
+    UNROLL_BY(4)
+    for (int64_t k = start[row] + team.member; k < start[row + 1]; k += team.size) {
+        entry += column[k] == row ? value[k] : (scalar)0;
+        norm += column[k] == row ? 0 : modulus((wide)value[k]);
+    }
+    entry = team_sum(team, entry);
+    norm = team_sum_real(team, norm);
+    if (team.member > 0)
+        return;
+    const wide diagonal = (is_finest ? (wide)0 : (wide)floor[row]) + (wide)entry;
     const double size = modulus(diagonal);
     const scalar found =
         (scalar)(conjugate(diagonal) * (1 / size) * (1 / (size + fmax(norm, size * 2 / 3))));

@@ -60,20 +60,60 @@ KERNEL void place_sorted_products(item_work item, const int32_t *list, const int
         start[list[i]] = place + 1;
 }
 
-/* The first of equal keys adds up their products, which the sort has left in order. */
-KERNEL void sum_sorted_products(item_work item, VALUE_PARAMETERS, int64_t count, int shift,
-                                const uint64_t *key, const int64_t *tag)
+/* Adds up the products from `first` on that have its key, which the sort has left in order. */
+KERNEL scalar add_products(scalar sum, int64_t first, int64_t end, factor_patterns in,
+                           const scalar *a_value, const scalar *b_value, int shift,
+                           const uint64_t *key, const int64_t *tag)
 {
-    (void)b_column;
+    const int64_t row_begin = in.a_start[in.list[key[first] >> shift]];
+    for (int64_t next = first; next < end && key[next] == key[first]; next++) {
+        const int64_t entry = row_begin + (tag[next] >> 32);
+        sum = plus_product(sum, a_value[entry],
+                           b_value[in.b_start[in.a_column[entry]] + (tag[next] & UINT32_MAX)]);
+    }
+    return sum;
+}
+
+/* A sum that is too long for one thread is cut into segments, counted from its first product, and a
+ * rest that is never empty. Such sums come only from rows that no team walks, so K K^T is still
+ * exactly symmetric. */
+enum { SEGMENT = WF_LONGEST_WALK };
+
+KERNEL bool starts_segment(int64_t item, int64_t count, const uint64_t *key)
+{
+    return item + SEGMENT < count && key[item + SEGMENT] == key[item];
+}
+
+/* At most one segment starts in each aligned window of that size, and it covers the window's end.
+ */
+KERNEL void sum_product_segments(item_work window, FACTOR_PARAMETERS, const scalar *a_value,
+                                 const scalar *b_value, int64_t count, int shift,
+                                 const uint64_t *key, const int64_t *tag, scalar *segment_sum)
+{
+    const factor_patterns in = {list, a_start, a_column, b_start, b_column};
+    const int64_t last = (window + 1) * SEGMENT - 1;
+    if (last >= count)
+        return;
+    const int64_t begin = first_not_below((const int64_t *)key, 0, last, (int64_t)key[last]);
+    const int64_t first = last - (last - begin) % SEGMENT;
+    if (starts_segment(first, count, key))
+        segment_sum[window] =
+            add_products((scalar)0, first, first + SEGMENT, in, a_value, b_value, shift, key, tag);
+}
+
+/* The first of equal keys makes their entry. `segment_sum` is NULL if no sum can have segments. */
+KERNEL void sum_sorted_products(item_work item, VALUE_PARAMETERS, int64_t count, int shift,
+                                const uint64_t *key, const int64_t *tag, const scalar *segment_sum)
+{
+    const factor_patterns in = {list, a_start, a_column, b_start, b_column};
     if (item > 0 && key[item - 1] == key[item])
         return;
-    const int32_t row = list[key[item] >> shift];
     scalar sum = 0;
-    for (int64_t next = item; next < count && key[next] == key[item]; next++) {
-        const int64_t entry = a_start[row] + (tag[next] >> 32);
-        sum = plus_product(sum, a_value[entry],
-                           b_value[b_start[a_column[entry]] + (tag[next] & UINT32_MAX)]);
-    }
+    int64_t rest = item;
+    for (; segment_sum && starts_segment(rest, count, key); rest += SEGMENT)
+        sum += segment_sum[rest / SEGMENT];
+    sum = add_products(sum, rest, count, in, a_value, b_value, shift, key, tag);
+    const int32_t row = list[key[item] >> shift];
     const int place = find_position(column + start[row], (int)(start[row + 1] - start[row]),
                                     column_of_key(key[item], shift));
     value[start[row] + place] = product_of((scalar)from_number(alpha), sum);

@@ -3,6 +3,7 @@
 
 #include "findings.h"
 #include "ordering.h"
+#include "row_teams.h"
 
 static const wf_extent nothing;
 
@@ -14,7 +15,9 @@ static const wf_extent *first_node_of(const wf_factors *f, const wf_node_rows *r
 
 static void count_rows(const wf_factors *f, const wf_node_rows *rows, wf_array *findings)
 {
-    WF_RECORD(f->matrix->context->now, count_triangles, WF_INDEX, &rows->rows,
+    const int shift = wf_shift_for_longest_row(f->matrix);
+    const wf_extent threads = wf_scaled(f->matrix->context, &rows->rows, 1 << shift);
+    WF_RECORD(f->matrix->context->now, count_triangles, WF_INDEX, &threads, .shift = shift,
               .first = first_node_of(f, rows), .start = rows->start, .column = rows->column,
               .own = &f->pattern.own.rows, .phase = f->order.phase_of,
               .position = f->order.position, .count = &f->order.count, .length = f->start,
@@ -99,7 +102,7 @@ int wf_factors_team(const wf_factors *f, double steps)
 {
     const weft_context *context = f->matrix->context;
     const double rows = 2.0 * (double)wf_total(context, &f->order.count);
-    int width = 1;
+    int width = 1 << wf_shift_for_longest_row(f->matrix);
     while (width < WF_SLICE_ROWS && width * steps * rows < (double)wf_total(context, &f->entries))
         width *= 2;
     return width;

@@ -44,6 +44,7 @@ typedef struct {
 
 void wf_factors_sweep(wf_graph *graph, const wf_factors *f, wf_sweep sweep);
 
-/* The narrowest team of a GPU that covers a triangle's mean row in `steps`. */
+/* The narrowest team of a GPU that covers a triangle's mean row in `steps`, and suits the longest.
+ */
 int wf_factors_team(const wf_factors *f, double steps);
 wf_extent wf_phase_size(const weft_context *context, const wf_phase *phase);

@@ -43,8 +43,10 @@ static bool has_fill(const wf_preconditioner *pc)
 bool wf_allows_red_black(const wf_preconditioner *pc)
 {
     const wf_options *options = pc->options;
+    const bool has_dense_row = pc->matrix->longest_row > WF_LONGEST_READ;
     return wf_chose(options->ordering, "auto") && options->block_size <= 1 && !has_fill(pc) &&
-           !wf_chose(options->matching, "on") && !wf_chose(options->coupling, "none");
+           !(has_dense_row && pc->matrix->context->on_gpu) && !wf_chose(options->matching, "on") &&
+           !wf_chose(options->coupling, "none");
 }
 
 static bool has_zero_on_diagonal(const weft_matrix *matrix)

@@ -2,6 +2,7 @@
 #include "level.h"
 
 #include "findings.h"
+#include "row_teams.h"
 
 static bool suits_dense_inverse(const wf_level *level)
 {
@@ -40,9 +41,11 @@ static int64_t invert_row_norms(wf_level *level)
         level->weight = wf_array_create(context, &a->rows.count, wf_size_of(level->type));
         level->bad_row = wf_array_record(context, sizeof(wf_first));
     }
-    WF_RECORD(context->direct, invert_row_norms, wf_variant_of(level->type), &a->rows.count,
-              WF_VALUES_OF(a), .is_finest = level->depth == 0, .floor = level->floor,
-              .weight = level->weight, .bad = level->bad_row);
+    const int shift = wf_shift_for_longest_row(a);
+    const wf_extent threads = wf_scaled(context, &a->rows.count, 1 << shift);
+    WF_RECORD(context->direct, invert_row_norms, wf_variant_of(level->type), &threads,
+              .shift = shift, WF_VALUES_OF(a), .is_finest = level->depth == 0,
+              .floor = level->floor, .weight = level->weight, .bad = level->bad_row);
     if (level->depth > 0)
         return -1;
     return wf_ranks_first(context, wf_read_first_row(context, level->bad_row, &a->rows));
