@@ -107,6 +107,16 @@ static void rows_may_have_any_length(void **state)
     for_each_type(*state, check_uneven_rows);
 }
 
+/* Only then does a GPU give rows of a few dozen products to narrow teams. */
+static void a_gpu_may_have_many_short_rows(void **state)
+{
+    if (!context_info(*state).on_gpu)
+        skip();
+    const scalar_type *type = &scalar_types[WEFT_DOUBLE];
+    check(*state, "many rows", random_matrix(type, 21000, 300, 3),
+          random_matrix(type, 300, 9000, 16), NULL);
+}
+
 /* Long sums are added in segments of 4096 terms. */
 static void an_entry_may_have_any_number_of_terms(void **state)
 {
@@ -297,6 +307,7 @@ int main(void)
         TEST(operands_may_have_any_shape_or_be_absent),
         TEST(empty_operands_still_apply_beta),
         TEST(rows_may_have_any_length),
+        TEST(a_gpu_may_have_many_short_rows),
         TEST(an_entry_may_have_any_number_of_terms),
         TEST(a_sum_may_have_rows_of_any_length),
         TEST(a_recomputation_gives_the_bits_of_the_first_computation),
