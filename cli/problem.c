@@ -5,6 +5,8 @@
 #include "ranks.h"
 #include "status.h"
 
+#include <weft/weft_inspect.h>
+
 #include <inttypes.h>
 #include <stddef.h>
 
@@ -83,6 +85,8 @@ void problem_close(cli_problem *problem)
     weft_source_close(problem->x0.source);
     weft_source_close(problem->rhs.source);
     weft_source_close(problem->matrix.source);
+    if (problem->context)
+        succeeded(weft_context_end_trace(problem->context), NULL);
     weft_context_destroy(problem->context);
 }
 

@@ -184,6 +184,22 @@ weft_status wf_trace_close(weft_context *context)
     return wf_report(&failure);
 }
 
+weft_status weft_context_end_trace(weft_context *context)
+{
+    if (!context)
+        return wf_refuse("%s: context is NULL", __func__);
+    if (!context->trace)
+        return WEFT_OK;
+    wf_failure failure = {0};
+    wf_pass_on(weft_context_wait(context), &failure);
+    for (weft_context *sibling = context->next_sibling; sibling; sibling = sibling->next_sibling)
+        sibling->trace = NULL;
+    wf_enter(context);
+    wf_pass_on(wf_trace_close(context), &failure);
+    wf_pass_on(wf_report(&failure), &context->failure);
+    return wf_finish_together(context);
+}
+
 /* ---- Profiles ---- */
 
 bool wf_profile_open(weft_context *context)

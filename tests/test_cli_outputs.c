@@ -81,21 +81,21 @@ static void a_full_disk_leaves_nothing_half_written(void **state)
     const struct {
         int status;
         const char *words[8];
-    } runs[] = {
-        {MACHINE_FAILURE, {"convert", "gallery:reservoir:16", path}},
-        {MACHINE_FAILURE,
-         {"solve", "gallery:reservoir:28", "--rtol=0.5", "--pc=none", "--out", path}},
-        {MACHINE_FAILURE,
-         {"solve", "gallery:poisson:5", "--ksp=gmres", "--restart=125", "--workers=4", "--graph",
-          path}},
-        {DONE, {"solve", "gallery:reservoir:9", "--pc=none", "--repeat=4", "--trace", path}}};
+    } runs[] = {{MACHINE_FAILURE, {"convert", "gallery:reservoir:16", path}},
+                {MACHINE_FAILURE,
+                 {"solve", "gallery:reservoir:28", "--rtol=0.5", "--pc=none", "--out", path}},
+                {MACHINE_FAILURE,
+                 {"solve", "gallery:poisson:5", "--ksp=gmres", "--restart=125", "--workers=4",
+                  "--graph", path}},
+                {MACHINE_FAILURE,
+                 {"solve", "gallery:reservoir:9", "--pc=none", "--repeat=4", "--trace", path}}};
     struct rlimit *usual = scratch(1, sizeof *usual);
     expect_true(getrlimit(RLIMIT_FSIZE, usual) == 0);
     defer(restore_limit, usual);
     expect_true(setrlimit(RLIMIT_FSIZE, &(struct rlimit){1 << 17, usual->rlim_max}) == 0);
     for (int i = 0; i < COUNT(runs); i++) {
         const program_output output = run_program(runs[i].status, NULL, runs[i].words);
-        expect_mention(output.err, runs[i].status == DONE ? "" : "old.mtx: cannot write");
+        expect_mention(output.err, "old.mtx: cannot write");
         assert_string_equal(file_content(path), "precious");
         expect_true(count_files_beside(path) == 1);
     }

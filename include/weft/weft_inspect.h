@@ -69,6 +69,10 @@ WEFT_API weft_status weft_matrix_get_product_bytes(weft_matrix *matrix, int64_t 
 
 /* ---- Keeping what was found ---- */
 
+/* Writes the file of the option `trace` now, and traces no more. Destroying the context does the
+ * same, but has no status. */
+WEFT_API weft_status weft_context_end_trace(weft_context *context);
+
 /* Local. As with weft_vector_write, an existing file is replaced only by a complete new one. */
 WEFT_API weft_status weft_text_write(const char *text, const char *path);
 
