@@ -4,10 +4,10 @@
 #include "interrupt.h"
 #include "output_file.h"
 #include "progress.h"
+#include "quick_start.h"
 #include "ranks.h"
 #include "selftest/selftest.h"
 #include "status.h"
-#include "tiny.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -25,7 +25,7 @@ static void run(const cli_request *request, command_round *run_round)
     }
 
     cli_problem problem;
-    limit_lanes_if_tiny(request);
+    quicken_start(request);
     progress_start(request->progress);
     bool ok = problem_open(request, &problem);
     for (long left = request->rounds; ok && left > 0 && worst_status() == STATUS_DONE; left--) {

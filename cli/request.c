@@ -86,6 +86,8 @@ static bool add_library_option(cli_request *request, const char *key, const char
         return complain(STATUS_BAD_INPUT, "'--%s' '%s': an option cannot hold white space", key,
                         value);
 
+    if (equal(key, "device"))
+        request->names_cpu = equal(value, "cpu");
     char *earlier = request->library_options;
     char *all = NULL;
     if (asprintf(&all, "%s %s=%s", earlier ? earlier : "", key, value) < 0)

@@ -25,6 +25,7 @@ typedef struct {
     long rounds;
     bool has_type;
     weft_type type;
+    bool names_cpu;        /* as its device */
     char *library_options; /* "key=value" words, which the library validates */
 } cli_request;
 

@@ -1,4 +1,4 @@
-#include "tiny.h"
+#include "quick_start.h"
 
 #include "ranks.h"
 
@@ -19,14 +19,31 @@ static bool is_tiny(const char *name)
     return stat(name, &file) == 0 && S_ISREG(file.st_mode) && file.st_size <= MOST_FILE_BYTES;
 }
 
-/* Of two words with one key, the later counts. */
-void limit_lanes_if_tiny(const cli_request *request)
+/* Starting and joining more lanes takes longer than a tiny solve. Of two words with one key, the
+ * later counts, so this is only a default. */
+static void limit_lanes_if_tiny(const cli_request *request)
 {
     const char *given = getenv("WEFT_OPTIONS");
     char *options = NULL;
-    if (request->command == COMMAND_BENCH || ranks_count() > 1 || !is_tiny(request->matrix) ||
+    if (request->command == COMMAND_BENCH || !is_tiny(request->matrix) ||
         asprintf(&options, "workers=1 %s", given ? given : "") < 0)
         return;
     (void)setenv("WEFT_OPTIONS", options, 1);
     free(options);
+}
+
+/* StarPU counts the GPUs even if it uses none, which wakes each of them. */
+static void hide_gpus(void)
+{
+    (void)setenv("CUDA_VISIBLE_DEVICES", "-1", 1);
+    (void)setenv("HIP_VISIBLE_DEVICES", "-1", 1);
+}
+
+void quicken_start(const cli_request *request)
+{
+    if (ranks_count() > 1)
+        return;
+    limit_lanes_if_tiny(request);
+    if (request->names_cpu)
+        hide_gpus();
 }
