@@ -154,7 +154,8 @@ static PetscErrorCode take(mirror *m, weft_context *context, Mat mat, bool trans
 }
 
 /* Adds a number that grows with each change. A nest does not notice those of its blocks. */
-static PetscErrorCode add_state(Mat mat, PetscObjectState *sum) /* NOLINT(misc-no-recursion) */
+/* NOLINTNEXTLINE(misc-no-recursion): once for each level of nesting */
+static PetscErrorCode add_state(Mat mat, PetscObjectState *sum)
 {
     PetscBool is_nest;
     PetscInt rows = 0, cols = 0;
