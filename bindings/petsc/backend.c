@@ -5,6 +5,7 @@
 #include "spaces.h"
 
 #include <petsc/private/pcimpl.h>
+#include <weft/weft_inspect.h>
 
 #include <strings.h>
 
@@ -105,6 +106,9 @@ static PetscErrorCode create_solver(backend *self, linear_system *s, Mat a, Mat 
         PetscCall(drop_solver(s));
     PetscCall(callbacks_check(&s->callbacks));
     CALL_WEFT(COMM(a), status);
+    char guess[WEFT_WORD_SIZE];
+    CALL_WEFT(PETSC_COMM_SELF, weft_solver_get_option(s->solver, "guess", guess));
+    s->starts_from_x = strcasecmp(guess, "given") == 0;
     s->role = self->role;
     self->set_ups++;
     return PETSC_SUCCESS;

@@ -20,6 +20,7 @@ typedef struct {
     PetscObjectState free_state; /* of a matrix-free operator */
     PetscObjectId null_space;    /* 0 for none */
     bool keeps_preconditioner, is_watched;
+    bool starts_from_x;   /* as the option guess was `given` */
     char tolerances[160]; /* the options last given for a solve */
 } linear_system;
 

@@ -125,9 +125,12 @@ static PetscErrorCode set_tolerances(KSP ksp, linear_system *system)
         atol = PetscMax(atol, rtol * reference);
         rtol = 0;
     }
+    /* This saves a product, and on a GPU the upload of x. */
+    const char *guess = ksp->guess_zero ? " guess=zero" : " guess=given";
     char words[sizeof system->tolerances], rtol_text[32], atol_text[32];
-    (void)snprintf(words, sizeof words, "rtol=%s atol=%s max-it=%" PetscInt_FMT,
-                   spell(rtol, rtol_text), spell(atol, atol_text), PetscMax(ksp->max_it, 1));
+    (void)snprintf(words, sizeof words, "rtol=%s atol=%s max-it=%" PetscInt_FMT "%s",
+                   spell(rtol, rtol_text), spell(atol, atol_text), PetscMax(ksp->max_it, 1),
+                   system->starts_from_x ? guess : "");
     if (strcmp(words, system->tolerances) != 0)
         CALL_WEFT(COMM(ksp), weft_solver_set_options(system->solver, words));
     return PetscStrncpy(system->tolerances, words, sizeof words);

@@ -82,6 +82,17 @@ static void a_guess_counts_only_on_request(void)
     expect_true(norm_of(x) == 0);
 }
 
+static void a_projection_replaces_a_guess_of_zero(void)
+{
+    Mat a = make_matrix((model){0});
+    Vec b = make_rhs(a), x = make_zeros(a);
+    KSP ksp = make_ksp(a, a, WEFT "-weft_guess projection");
+    for (int round = 0; round < 2; round++) {
+        expect_reason(ksp, b, x, KSP_CONVERGED_RTOL);
+        expect_true((iterations_of(ksp) == 0) == (round == 1));
+    }
+}
+
 static void numbers_that_are_not_finite_give_a_reason(void)
 {
     for (int i = 0; i < COUNT(both_types); i++) {
@@ -192,6 +203,7 @@ void test_stopping(void)
     RUN(tolerances_are_the_ksps);
     RUN(reasons_are_petscs);
     RUN(a_guess_counts_only_on_request);
+    RUN(a_projection_replaces_a_guess_of_zero);
     RUN(numbers_that_are_not_finite_give_a_reason);
     RUN_AND_CHECK_LEAKS(the_history_has_every_iteration);
     RUN(a_monitor_can_build_each_iterate);
