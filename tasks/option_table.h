@@ -134,7 +134,7 @@ static const option table[] = {
      COUNT,
      SOLVER,
      100},
-    {{"smoother", "jacobi, sgs, dilu, ic, ilu, ainv, fsai", "jacobi", "What amg smooths with"},
+    {{"smoother", "auto, jacobi, sgs, dilu, ic, ilu, ainv, fsai", "auto", "What amg smooths with"},
      FIELD(smoother),
      CHOICE,
      SOLVER,

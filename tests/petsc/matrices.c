@@ -224,6 +224,40 @@ static void multigrid_gets_the_block_size(void)
     expect_solves(make_ksp(a, a, WEFT "-weft_partition graph"));
 }
 
+/* Stokes flow in a box, with u, v and the vorticity at each node, as in PETSc's SNES ex19. On a
+ * wall, the vorticity is a difference of velocities over h, which dwarfs its diagonal. */
+static void couple_vorticity(Mat a, PetscInt node)
+{
+    const PetscReal h = 0.01;
+    const PetscInt place[] = {node / SIDE, node % SIDE}, step[] = {3 * SIDE, 3}, u = 3 * node;
+    const bool is_inside = place[0] % (SIDE - 1) && place[1] % (SIDE - 1);
+    for (int k = 0; k < 2; k++) {
+        const PetscInt inward = place[k] == 0 ? 1 : place[k] == SIDE - 1 ? -1 : 0;
+        const PetscReal sign = k ? -1 : 1;
+        for (int side = -1; side <= 1 && is_inside; side += 2)
+            OK(MatSetValue(a, u + k, u + 2 + side * step[k], -sign * side * h / 2, ADD_VALUES));
+        if (inward)
+            OK(MatSetValue(a, u + 2, u + k + inward * step[k], sign * inward / h, ADD_VALUES));
+    }
+}
+
+static void multigrid_smooths_a_walls_vorticity(void)
+{
+    Mat a = make_matrix((model){.block_size = 3, .has_diagonal_blocks = true});
+    PetscInt first, end, walls[3 * SIDE * SIDE], count = 0;
+    OK(MatGetOwnershipRange(a, &first, &end));
+    for (PetscInt row = first; row < end; row++)
+        if (row / 3 / SIDE % (SIDE - 1) == 0 || row / 3 % SIDE % (SIDE - 1) == 0)
+            walls[count++] = row;
+    OK(MatZeroRows(a, count, walls, 1, NULL, NULL));
+    OK(MatSetOption(a, MAT_NEW_NONZERO_ALLOCATION_ERR, PETSC_FALSE));
+    for (PetscInt node = first / 3; node < end / 3; node++)
+        couple_vorticity(a, node);
+    OK(MatAssemblyBegin(a, MAT_FINAL_ASSEMBLY));
+    OK(MatAssemblyEnd(a, MAT_FINAL_ASSEMBLY));
+    expect_solves(make_ksp(a, a, ONLY_PC "-weft_pc amg -ksp_rtol 1e-8 -ksp_max_it 30"));
+}
+
 void test_matrices(void)
 {
     RUN_AND_CHECK_LEAKS(formats_are_solved_and_refreshed);
@@ -238,4 +272,5 @@ void test_matrices(void)
     RUN(an_unsymmetric_matrix_may_be_singular);
     RUN(multigrid_gets_the_near_null_space);
     RUN(multigrid_gets_the_block_size);
+    RUN(multigrid_smooths_a_walls_vorticity);
 }

@@ -21,12 +21,23 @@ const wf_halo *wf_level_halo(const wf_level *level)
     return &level->product.matrix->storage->halo;
 }
 
+/* An unsymmetric system of equations may couple a row to other unknowns far more than to its own,
+ * as a wall's vorticity is. Weighed by its 1-norm, such a row would hardly be smoothed. */
+static const char *smoother_for(const wf_preconditioner *pc, const wf_level *finest)
+{
+    if (!wf_chose(pc->options->smoother, "auto"))
+        return pc->options->smoother;
+    if (finest->is_hermitian || finest->block == 1)
+        return "jacobi";
+    return finest->context->on_gpu ? "ainv" : "sgs";
+}
+
 static void take_values(const wf_preconditioner *pc, wf_level *finest)
 {
     const weft_matrix *matrix = pc->matrix;
     WF_RECORD(matrix->context->direct, convert, wf_mixed_variant(matrix->type, pc->type),
               &matrix->entries, .factor = pc->factor, .x = matrix->value, .y = finest->a->value);
-    if (!wf_chose(pc->options->smoother, "jacobi"))
+    if (!wf_chose(smoother_for(pc, finest), "jacobi"))
         wf_matrix_values_changed(finest->a);
 }
 
@@ -95,6 +106,8 @@ static bool build(void *argument)
     self->of_smoothers = *pc->options;
     self->of_smoothers.block_size = self->of_smoothers.degree = 0;
     self->finest = make_finest(pc);
+    if (self->finest)
+        self->of_smoothers.smoother = smoother_for(pc, self->finest);
     pc->vector_type = pc->matrix->type;
     pc->uses_storage = true;
     for (wf_level *level = self->finest; !wf_failed(pc->matrix->context); level = level->coarser) {
