@@ -107,7 +107,7 @@ static void rows_may_have_any_length(void **state)
     for_each_type(*state, check_uneven_rows);
 }
 
-/* Only then does a GPU give rows of a few dozen products to narrow teams. */
+/* Only then does a GPU give rows of a few dozen products to narrow teams or lone threads. */
 static void a_gpu_may_have_many_short_rows(void **state)
 {
     if (!context_info(*state).on_gpu)
@@ -115,6 +115,8 @@ static void a_gpu_may_have_many_short_rows(void **state)
     const scalar_type *type = &scalar_types[WEFT_DOUBLE];
     check(*state, "many rows", random_matrix(type, 21000, 300, 3),
           random_matrix(type, 300, 9000, 16), NULL);
+    check(*state, "short rows of B", random_matrix(type, 21000, 300, 20),
+          random_matrix(type, 300, 9000, 6), NULL);
 }
 
 /* Long sums are added in segments of 4096 terms. */

@@ -102,7 +102,9 @@ int wf_factors_team(const wf_factors *f, double steps)
 {
     const weft_context *context = f->matrix->context;
     const double rows = 2.0 * (double)wf_total(context, &f->order.count);
-    int width = 1 << wf_shift_for_longest_row(f->matrix);
+    /* Wider teams slow each level, by more than they save on two entries of a long row. */
+    const bool longest_binds = f->matrix->longest_row > 2 * f->order.stages;
+    int width = longest_binds ? 1 << wf_shift_for_longest_row(f->matrix) : 1;
     while (width < WF_SLICE_ROWS && width * steps * rows < (double)wf_total(context, &f->entries))
         width *= 2;
     return width;

@@ -128,11 +128,10 @@ static void find_phases(wf_order *order, weft_context *context, const wf_pairs *
     wf_array_destroy(on_lanes);
 }
 
-static void sort_nodes(wf_order *order, const wf_nodes *pattern, const wf_array *stage,
-                       int64_t stages)
+static void sort_nodes(wf_order *order, const wf_nodes *pattern, const wf_array *stage)
 {
     weft_context *context = pattern->context;
-    const int stage_bits = wf_bits_for(stages);
+    const int stage_bits = wf_bits_for(order->stages);
     wf_pairs pairs = wf_pairs_create(context, &order->count);
     WF_RECORD(context->now, key_nodes, WF_INDEX, &order->count, .own = &pattern->own.rows,
               .stage_bits = stage_bits, .phase = order->phase_of, .stage = stage, .key = pairs.key,
@@ -179,7 +178,8 @@ wf_order wf_order_create(const wf_nodes *pattern, wf_ordering ordering)
                     LEAST_WINDOW + LEVELS_UNDER_WAY * order.count.of[lane] / stages.of[lane];
         }
     }
-    sort_nodes(&order, pattern, stage, wf_ranks_max(context, most_stages));
+    order.stages = wf_ranks_max(context, most_stages);
+    sort_nodes(&order, pattern, stage);
     wf_halo_buffers_destroy(&buffers);
     WF_DESTROY(stage, findings);
     return order;

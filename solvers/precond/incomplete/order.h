@@ -20,6 +20,7 @@ typedef struct {
     wf_array *phase_of; /* each node; NULL if the lanes are not coupled */
     wf_phase *phases;
     int64_t phase_count;
+    int64_t stages;   /* the most colours or levels of a lane */
     bool is_deep;     /* it has levels, whose latency binds, rather than a few colours */
     wf_extent window; /* how many nodes a GPU should have under way at once */
 } wf_order;
