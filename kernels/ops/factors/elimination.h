@@ -18,6 +18,7 @@ typedef struct {
     int32_t p;
     half_row lower, upper;
     scalar *diagonal;
+    int *entry_in; /* on a CPU, for each column, 1 + the row's entry in it, or 0 */
 } factor_row;
 
 /* Element (r, c) of a block of size b is at[(r b + c) stride]. */
@@ -45,13 +46,6 @@ KERNEL scalar *element(block_view view, int b, int r, int c)
     return view.at + (int64_t)(r * b + c) * view.stride;
 }
 
-KERNEL block_view block_in_column(factor_row row, int32_t q)
-{
-    const block_view diagonal = {row.diagonal, 1};
-    const half_row half = q < row.p ? row.lower : row.upper;
-    return q == row.p ? diagonal : block_at(half, find_position(half.column, half.length, q));
-}
-
 /* These two count the row's entries through the lower triangle, and on through the upper one. */
 KERNEL block_view block_of(factor_row row, int entry)
 {
@@ -63,6 +57,23 @@ KERNEL int32_t column_of(factor_row row, int entry)
 {
     return entry < row.lower.length ? row.lower.column[entry]
                                     : row.upper.column[entry - row.lower.length];
+}
+
+KERNEL void note_entries(factor_row row, bool are_present)
+{
+    for (int entry = 0; !WF_ON_GPU && entry < row.lower.length + row.upper.length; entry++)
+        row.entry_in[column_of(row, entry)] = are_present ? entry + 1 : 0;
+}
+
+/* A GPU's many teams have no room for a table of the columns each, and search the row. */
+KERNEL block_view block_in_column(factor_row row, int32_t q)
+{
+    const block_view diagonal = {row.diagonal, 1};
+    const half_row half = q < row.p ? row.lower : row.upper;
+    if (q == row.p)
+        return diagonal;
+    return WF_ON_GPU ? block_at(half, find_position(half.column, half.length, q))
+                     : block_of(row, row.entry_in[q] - 1);
 }
 
 KERNEL double largest_in_row(factor_row row, int b, int r)
@@ -156,6 +167,7 @@ KERNEL void eliminate_row(chain_work team, bool is_due, triangles f, scalar *val
     if (leads)
         shift_diagonal(row, b, how.shift, size);
     half_row next = steps > 0 ? half_row_of(f, value, f.count + row.lower.column[0]) : row.upper;
+    note_entries(row, true);
     sync_wave();
     for (int step = 0; any_in_wave(step < steps); step++) {
         const half_row other = next;
@@ -165,6 +177,7 @@ KERNEL void eliminate_row(chain_work team, bool is_due, triangles f, scalar *val
             eliminate_entry(team, b, row, step, other, how.updates);
         sync_wave();
     }
+    note_entries(row, false);
     const int failed = leads ? invert_pivot(b, row.diagonal, size, how.is_definite) : -1;
     sync_wave();
     if ((is_due && !scale_row(team, b, row)) || failed >= 0)
@@ -172,12 +185,13 @@ KERNEL void eliminate_row(chain_work team, bool is_due, triangles f, scalar *val
     sync_wave();
 }
 
-/* Item i is position first + i; those before `first` are complete. `is_complete` starts cleared.
+/* Item i is position first + i; those before `first` are complete. `mark` starts cleared: a GPU
+ * flags complete rows there, and a CPU keeps its `entry_in`.
  * `bad` notes the first position, counted in rows, that has no good pivot. */
 #define ELIMINATION_PARAMETERS                                                                     \
     int64_t first, int64_t count, const int64_t *restrict start, const int32_t *restrict column,   \
-        wf_elimination how, scalar *value, scalar *pivot, int *is_complete, wf_first *bad
-#define ELIMINATION_ARGUMENTS first, count, start, column, how, value, pivot, is_complete, bad
+        wf_elimination how, scalar *value, scalar *pivot, int *mark, wf_first *bad
+#define ELIMINATION_ARGUMENTS first, count, start, column, how, value, pivot, mark, bad
 
 KERNEL void eliminate_large_blocks(chain_work team, int block, ELIMINATION_PARAMETERS)
 {
@@ -185,18 +199,17 @@ KERNEL void eliminate_large_blocks(chain_work team, int block, ELIMINATION_PARAM
     const triangles f = {block, count, start, column};
     const int32_t p = (int32_t)(is_done ? first : first + team.item);
     const factor_row row = {p, half_row_of(f, value, p), half_row_of(f, value, count + p),
-                            pivot + (int64_t)p * block * block};
+                            pivot + (int64_t)p * block * block, mark};
     int awaited = WF_ON_GPU && !is_done ? team.member : row.lower.length;
     do {
-        while (awaited < row.lower.length &&
-               (row.lower.column[awaited] < first ||
-                is_announced(&is_complete[row.lower.column[awaited]])))
+        while (awaited < row.lower.length && (row.lower.column[awaited] < first ||
+                                              is_announced(&mark[row.lower.column[awaited]])))
             awaited += team.size;
         const bool is_due = all_in_team(team, awaited >= row.lower.length) && !is_done;
         if (any_in_wave(is_due))
             eliminate_row(team, is_due, f, value, row, how, bad);
-        if (is_due && team.member == 0)
-            announce(&is_complete[p]);
+        if (WF_ON_GPU && is_due && team.member == 0)
+            announce(&mark[p]);
         is_done |= is_due;
     } while (any_in_wave(!is_done));
 }

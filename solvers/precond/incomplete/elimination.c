@@ -37,7 +37,7 @@ static void eliminate_phase(const wf_factors *f, const wf_phase *phase, wf_elimi
                   WF_OPERANDS(eliminate, .window = &f->order.window, .width = width, .block = block,
                               .first = &phase->first, .count = &f->order.count, .start = f->start,
                               .column = f->column, .how = how, .value = f->value, .pivot = f->pivot,
-                              .is_complete = f->is_complete, .bad = f->bad));
+                              .mark = f->mark, .bad = f->bad));
 }
 
 /* The first row, of those that the lanes met first, without a good pivot; or -1. */
@@ -68,7 +68,7 @@ int64_t wf_factors_eliminate(const wf_factors *f, double factor, wf_elimination 
     const weft_matrix *matrix = f->matrix;
     weft_context *context = matrix->context;
     wf_array_clear(context, f->pivot);
-    wf_array_clear(context, f->is_complete);
+    wf_array_clear(context, f->mark);
     wf_array_clear(context, f->bad);
     WF_RECORD(context->now, load_triangles, wf_mixed_variant(matrix->type, f->type),
               &matrix->entries, WF_ROWS_OF(matrix), .column = matrix->column,

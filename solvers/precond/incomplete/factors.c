@@ -80,7 +80,7 @@ void wf_factors_create(wf_factors *f, const weft_matrix *matrix, weft_type type,
     make_triangles(f);
     f->value = wf_array_create(context, &f->entries, block_size);
     f->pivot = wf_array_create(context, &f->order.count, block_size);
-    f->is_complete = wf_array_create(context, &f->order.count, sizeof(int));
+    f->mark = wf_array_create(context, &f->order.count, sizeof(int));
     f->bad = wf_array_record(context, sizeof(wf_first));
     f->upper_blocks = wf_halo_buffers_create(&f->pattern.entry_halo, block_size);
     f->forward = make_unknowns(f);
@@ -92,8 +92,7 @@ void wf_factors_destroy(wf_factors *f)
 {
     wf_halo_buffers_destroy(&f->upper_blocks);
     wf_halo_buffers_destroy(&f->unknowns);
-    WF_DESTROY(f->start, f->column, f->value, f->pivot, f->is_complete, f->bad, f->forward,
-               f->backward);
+    WF_DESTROY(f->start, f->column, f->value, f->pivot, f->mark, f->bad, f->forward, f->backward);
     wf_order_destroy(&f->order);
     wf_nodes_destroy(&f->pattern);
 }

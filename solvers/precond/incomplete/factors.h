@@ -11,7 +11,7 @@ typedef struct {
     wf_extent entries; /* blocks off the diagonal */
     wf_array *start, *column, *value, *pivot;
 
-    wf_array *is_complete, *bad; /* of the elimination */
+    wf_array *mark, *bad; /* of the elimination */
     wf_halo_buffers upper_blocks;
 
     wf_array *forward, *backward; /* the sweeps' unknowns */
