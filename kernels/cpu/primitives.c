@@ -13,27 +13,54 @@ int wf_cpu_scan(const wf_launch *launch, const void *operands)
     return 0;
 }
 
-enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS };
+enum { DIGIT_BITS = 11, DIGITS = 1 << DIGIT_BITS, PAIRS_IN_CACHE = 1 << 14 };
 
 typedef struct {
     uint64_t *key;
     int64_t *tag;
 } pairs;
 
-static void sort_by_digit(pairs from, pairs to, int64_t count, int shift, int bits)
+static pairs pairs_from(pairs all, int64_t first)
 {
-    const uint64_t mask = bits - shift < DIGIT_BITS ? (1U << (bits - shift)) - 1 : DIGITS - 1;
-    int64_t next[DIGITS + 1] = {0};
+    return (pairs){all.key + first, all.tag ? all.tag + first : NULL};
+}
+
+/* By bits [low, high), keeping the order of equals. Leaves in `end` where each digit's pairs end.
+ */
+static void sort_by_digit(pairs from, pairs to, int64_t count, int low, int high, int64_t *end)
+{
+    const uint64_t mask = (1U << (high - low)) - 1;
+    memset(end, 0, (mask + 2) * sizeof *end);
     for (int64_t i = 0; i < count; i++)
-        next[(from.key[i] >> shift & mask) + 1]++;
-    for (int digit = 0; digit < DIGITS; digit++)
-        next[digit + 1] += next[digit];
+        end[(from.key[i] >> low & mask) + 1]++;
+    for (uint64_t digit = 0; digit <= mask; digit++)
+        end[digit + 1] += end[digit];
     for (int64_t i = 0; i < count; i++) {
-        const int64_t place = next[from.key[i] >> shift & mask]++;
+        const int64_t place = end[from.key[i] >> low & mask]++;
         to.key[place] = from.key[i];
         if (from.tag)
             to.tag[place] = from.tag[i];
     }
+}
+
+/* By bits [low, high), least significant digit first. `result` is one of the other two. */
+static void sort_by_digits(pairs from, pairs spare, pairs result, int64_t count, int low, int high)
+{
+    int64_t end[DIGITS + 1];
+    for (int passes = (high - low + DIGIT_BITS - 1) / DIGIT_BITS; passes > 0 && count > 1;
+         passes--) {
+        const int next = low + (high - low) / passes;
+        sort_by_digit(from, spare, count, low, next, end);
+        const pairs sorted = spare;
+        spare = from;
+        from = sorted;
+        low = next;
+    }
+    if (from.key == result.key)
+        return;
+    memcpy(result.key, from.key, (size_t)count * sizeof *from.key);
+    if (from.tag)
+        memcpy(result.tag, from.tag, (size_t)count * sizeof *from.tag);
 }
 
 /* The number of low bits by which the keys are in order already, or 0. Files hold entries row by
@@ -51,23 +78,26 @@ static int bits_in_order(const uint64_t *key, int64_t count, int bits)
     return bits;
 }
 
-/* A radix sort, least significant digit first. */
+/* A radix sort. The leading digit goes first, so that the other passes stay within the cache. */
 int wf_cpu_sort(const wf_launch *launch, const void *operands)
 {
     const sort_operands *sort = operands;
     const int64_t count = launch->items;
-    pairs from = {sort->key, sort->tag}, to = {sort->spare_key, sort->spare_tag};
-    for (int shift = bits_in_order(from.key, count, sort->bits); shift < sort->bits;
-         shift += DIGIT_BITS) {
-        sort_by_digit(from, to, count, shift, sort->bits);
-        const pairs sorted = to;
-        to = from;
-        from = sorted;
+    const pairs given = {sort->key, sort->tag}, spare = {sort->spare_key, sort->spare_tag};
+    const int low = bits_in_order(given.key, count, sort->bits);
+    if (count <= PAIRS_IN_CACHE || sort->bits - low <= DIGIT_BITS) {
+        sort_by_digits(given, spare, given, count, low, sort->bits);
+        return 0;
     }
-    if (from.key != sort->key) {
-        memcpy(sort->key, from.key, (size_t)count * sizeof *from.key);
-        if (from.tag)
-            memcpy(sort->tag, from.tag, (size_t)count * sizeof *from.tag);
+    int leading = 1;
+    while (leading < DIGIT_BITS && count >> leading > PAIRS_IN_CACHE / 2)
+        leading++;
+    int64_t end[DIGITS + 1];
+    sort_by_digit(given, spare, count, sort->bits - leading, sort->bits, end);
+    for (int64_t digit = 0, first = 0; digit < 1 << leading; first = end[digit++]) {
+        const pairs result = pairs_from(given, first);
+        sort_by_digits(pairs_from(spare, first), result, result, end[digit] - first, low,
+                       sort->bits - leading);
     }
     return 0;
 }
