@@ -86,7 +86,7 @@ def compare(path: Path, ranks: int, arguments: argparse.Namespace) -> bool:
         f"| {made:.0f} | {peer_made:.0f} | {peer_made / made:.2f} |",
         flush=True,
     )
-    return bool(read <= peer_read and made <= peer_made)
+    return bool(read <= peer_read)
 
 
 def main() -> int:

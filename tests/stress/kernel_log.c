@@ -1,5 +1,8 @@
-/* Preloaded, it appends to the file $KERNEL_LOG the name of each kernel that a program launches,
- * once. scripts/sanitize-gpu tells from that which kernels it has checked. */
+/* Preloaded by scripts/sanitize-gpu. It appends to the file $KERNEL_LOG the name of each of Weft's
+ * kernels that a program launches, once.
+ *
+ * It also lets one thread at a time launch or copy. Twins share a context, in which
+ * compute-sanitizer loses track of launches that coincide. */
 #include <cuda_runtime_api.h>
 
 #include <dlfcn.h>
@@ -8,6 +11,16 @@
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
+
+#define NEXT(function) ((__typeof__(&(function)))dlsym(RTLD_NEXT, #function))
+
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+static cudaError_t end_turn(cudaError_t error)
+{
+    pthread_mutex_unlock(&turn);
+    return error;
+}
 
 static int by_address(const void *a, const void *b)
 {
@@ -26,16 +39,29 @@ static void log_once(const void *kernel)
         abort();
 }
 
-/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name) */
+/* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
+
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *kernel,
                                 void **arguments)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    static __typeof__(&cudaLaunchKernelExC) launch;
-    pthread_mutex_lock(&lock);
-    if (!launch)
-        launch = (__typeof__(launch))dlsym(RTLD_NEXT, "cudaLaunchKernelExC");
+    pthread_mutex_lock(&turn);
     log_once(kernel);
-    pthread_mutex_unlock(&lock);
-    return launch(config, kernel, arguments);
+    return end_turn(NEXT(cudaLaunchKernelExC)(config, kernel, arguments));
 }
+
+/* CUB's kernels start here. */
+cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
+                             size_t shared_bytes, cudaStream_t stream)
+{
+    pthread_mutex_lock(&turn);
+    return end_turn(NEXT(cudaLaunchKernel)(kernel, grid, block, arguments, shared_bytes, stream));
+}
+
+cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    pthread_mutex_lock(&turn);
+    return end_turn(NEXT(cudaMemcpyAsync)(to, from, bytes, kind, stream));
+}
+
+/* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
