@@ -49,12 +49,13 @@ cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t *config, const void *ke
     return end_turn(NEXT(cudaLaunchKernelExC)(config, kernel, arguments));
 }
 
-/* CUB's kernels start here. */
-cudaError_t cudaLaunchKernel(const void *kernel, dim3 grid, dim3 block, void **arguments,
-                             size_t shared_bytes, cudaStream_t stream)
+/* nvcc turns CUB's launches into this call. */
+/* NOLINTNEXTLINE(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp) */
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void **arguments,
+                               size_t shared_bytes, cudaStream_t stream)
 {
     pthread_mutex_lock(&turn);
-    return end_turn(NEXT(cudaLaunchKernel)(kernel, grid, block, arguments, shared_bytes, stream));
+    return end_turn(NEXT(__cudaLaunchKernel)(kernel, grid, block, arguments, shared_bytes, stream));
 }
 
 cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaMemcpyKind kind,
