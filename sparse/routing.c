@@ -49,6 +49,36 @@ static int32_t *find_owners(const weft_matrix *matrix, const weft_arrays *coo, c
     return owner;
 }
 
+/* Collective. An empty weft_arrays with a form of indices that holds those of every rank. */
+static weft_arrays find_common_form(weft_context *context, const weft_arrays *coo)
+{
+    const bool has_entries = coo->entries > 0;
+    const bool is_wide = wf_ranks_max(context, has_entries && coo->index_type == WEFT_INT64);
+    const bool is_from_zero = wf_ranks_max(context, has_entries && coo->index_base == 0);
+    return (weft_arrays){.index_type = is_wide ? WEFT_INT64 : WEFT_INT32,
+                         .index_base = is_from_zero ? 0 : 1};
+}
+
+/* Collective. Sends indices, which it frees, and returns those that arrive, in the form of `own`.
+ */
+static void *route_indices(const weft_matrix *matrix, const weft_arrays *coo, on_host given,
+                           weft_arrays *own)
+{
+    weft_context *context = matrix->context;
+    const int64_t size = wf_index_size(own), shift = own->index_base - coo->index_base;
+    if (size != wf_index_size(coo) || shift != 0) {
+        void *converted = wf_allocate_on_huge_pages(&context->failure, coo->entries, size);
+        for (int64_t i = 0; i < coo->entries && !wf_failed(context); i++)
+            wf_set_index(own, converted, i, wf_index_at(coo, given.elements, i) + shift);
+        free(given.copy);
+        given = (on_host){converted, converted};
+    }
+    void *arrived = wf_dispatch(context, given.elements, matrix->order.route.owner, coo->entries,
+                                size, &own->entries);
+    free(given.copy);
+    return arrived;
+}
+
 weft_arrays wf_route_entries(weft_matrix *matrix, const weft_arrays *coo)
 {
     weft_context *context = matrix->context;
@@ -59,16 +89,16 @@ weft_arrays wf_route_entries(weft_matrix *matrix, const weft_arrays *coo)
     *route = (wf_route){count, find_owners(matrix, coo, row.elements)};
     check_indices(context, coo, column.elements, matrix->cols.size, "column");
 
-    weft_arrays own = *coo;
-    own.memory = WEFT_HOST;
+    weft_arrays own = find_common_form(context, coo);
+    own.rows = coo->rows;
+    own.cols = coo->cols;
+    own.type = coo->type;
     own.value = wf_route_values(matrix, coo->value, coo->memory);
-    own.column = wf_dispatch(context, column.elements, route->owner, count, size, &own.entries);
-    void *own_row = wf_dispatch(context, row.elements, route->owner, count, size, &own.entries);
+    own.column = route_indices(matrix, coo, column, &own);
+    void *own_row = route_indices(matrix, coo, row, &own);
     for (int64_t i = 0; i < own.entries; i++)
         wf_set_index(&own, own_row, i, wf_index_at(&own, own_row, i) - matrix->rows.first.of[0]);
     own.row = own_row;
-    free(row.copy);
-    free(column.copy);
     if (!matrix->order.is_kept) {
         free(route->owner);
         route->owner = NULL;

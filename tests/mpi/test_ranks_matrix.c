@@ -43,7 +43,9 @@ static void check_dealt_entries(const team *group, const scalar_type *type)
     for (int kind = 0; kind < SPLIT_COUNT; kind++) {
         const array_form forms[] = {{true, WEFT_INT32, 1, WEFT_HOST},
                                     {true, WEFT_INT64, 0, nearest_memory(group)}};
-        check_matrix(group, a, kind, forms[(kind + type->is_float) % 2]);
+        /* In complex types, the ranks differ in their forms. */
+        const int form = kind + type->is_float + (type->is_complex ? group->rank : 0);
+        check_matrix(group, a, kind, forms[form % 2]);
     }
 }
 
