@@ -118,7 +118,9 @@ static double patience_with_tentative(const wf_solve *s, wf_recipe recipe)
         return patience;
     if (s->solver->pc->levels > 1)
         patience = fmin(patience, MOST_CYCLES_FOR_A_DIGIT);
-    const bool is_slow = s->seems_indefinite && recipe.method->needs_hermitian && !recipe.is_mixed;
+    const bool expects_indefinite =
+        s->solver->seems_indefinite || !wf_chose(s->solver->options.ksp, "auto");
+    const bool is_slow = expects_indefinite && recipe.method->needs_hermitian && !recipe.is_mixed;
     return is_slow ? INDEFINITE_SLOWDOWN * patience : patience;
 }
 
@@ -270,7 +272,7 @@ static weft_reason try_recipes(wf_solve *s)
         if (!is_worth_making(s, recipe) || !wf_solver_prepare(solver, index))
             continue;
         reason = try_recipe(s, index, allowance(solver, recipe, left));
-        s->seems_indefinite |= reason == WEFT_INDEFINITE;
+        solver->seems_indefinite |= reason == WEFT_INDEFINITE;
         if (is_success(reason))
             solver->first_recipe = index;
         if (is_success(reason) || reason == WEFT_STOPPED)

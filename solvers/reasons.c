@@ -27,7 +27,8 @@ static wording wording_of(weft_reason reason)
             "The matrix or the preconditioner is not symmetric definite. "
             "CG needs both to be so, and MINRES the preconditioner: try ksp=minres or ksp=gmres."};
     case WEFT_DIVERGED:
-        return (wording){"diverged", "The residual grew without bound: try ksp=gmres."};
+        return (wording){"diverged",
+                         "The residual grew without bound: try another pc, or ksp=gmres."};
     case WEFT_ACCEPTED:
         return (wording){"accepted", "The application's convergence test accepted x."};
     case WEFT_STOPPED:

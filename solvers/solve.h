@@ -12,11 +12,10 @@ typedef struct wf_solve {
     double best_norm;     /* of the residual of the solver's `best` */
     bool is_last_nearest; /* to the solution, though its residual may not be the best */
     bool is_down_to_rounding;
-    bool seems_indefinite; /* A or an M, to a method that has run */
-    weft_verdict verdict;  /* on the latest iterate */
-    bool is_judged;        /* by the caller's test, which ended the run */
-    bool is_interrupted;   /* by the caller's pulse, */
-    int64_t next_pulse;    /* which is not due before this iteration */
+    weft_verdict verdict; /* on the latest iterate */
+    bool is_judged;       /* by the caller's test, which ended the run */
+    bool is_interrupted;  /* by the caller's pulse, */
+    int64_t next_pulse;   /* which is not due before this iteration */
     weft_result *result;
 } wf_solve;
 

@@ -120,7 +120,7 @@ void wf_solver_forget(weft_solver *solver)
     wf_solver_drop_preconditioner(solver);
     wf_leave(solver->a.context);
     solver->first_recipe = 0;
-    solver->avoids_float = solver->doubts_ladder = false;
+    solver->avoids_float = solver->doubts_ladder = solver->seems_indefinite = false;
     memset(solver->lacks_rung, 0, sizeof solver->lacks_rung);
     solver->version.all = -1;
 }

@@ -51,6 +51,7 @@ struct weft_solver {
     int recipe_count;
     int first_recipe;          /* where a solve begins: the last that converged */
     bool avoids_float;         /* in which the preconditioner could not be made */
+    bool seems_indefinite;     /* A or an M, to a method that has run */
     wf_symmetry_test symmetry; /* kept as long as A passes it */
     int attempt_recipe;
     wf_attempt *attempt;

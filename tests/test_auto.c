@@ -144,10 +144,15 @@ static void minres_is_given_time_on_an_indefinite_system(void **state)
     reference *a = transport_matrix(real, 50, 0);
     for (triplet *e = a->entries; e < a->entries + a->count; e++)
         e->value *= e->row == e->column ? 0.62 : 1;
-    const told outcome = solve_with(*state, make_solver(make_matrix(*state, a), ""), a);
-    expect(outcome.result.converged && !strstr(outcome.choices, "stagnated"), "%s",
-           outcome.choices);
-    assert_string_equal(outcome.result.ksp, "minres");
+    weft_matrix *matrix = make_matrix(*state, a);
+    weft_solver *chosen = make_solver(matrix, "");
+    weft_solver *const solvers[] = {chosen, chosen, make_solver(matrix, "ksp=minres")};
+    for (int k = 0; k < COUNT(solvers); k++) {
+        const told outcome = solve_with(*state, solvers[k], a);
+        expect(outcome.result.converged && !strstr(outcome.choices, "stagnated"), "%s",
+               outcome.choices);
+        assert_string_equal(outcome.result.ksp, "minres");
+    }
 }
 
 static void an_explicit_choice_stays(void **state)
