@@ -170,8 +170,7 @@ static void an_empty_row_is_named(void **state)
         expect_refused(*state, a, options[k], "row 13");
 }
 
-/* Its rows are too long to be sorted by counting. */
-/* Of the two orders, only the larger is too long for one thread of a GPU. */
+/* Its row is too long to be sorted by counting and, in the larger order, for one thread. */
 static void a_dense_row_and_column_are_factored(void **state)
 {
     for (int64_t order = 700; order < 5000; order *= 6) {
@@ -184,6 +183,24 @@ static void a_dense_row_and_column_are_factored(void **state)
         expect_true(solve_with(factor(*state, a, "pc=ic ordering=multicolour")).iterations <= 4);
         expect_true(solve_with(factor(*state, a, "pc=ilu ordering=natural")).iterations <= 4);
     }
+}
+
+/* A regularised constraint, whose pivot is good only once the other rows are eliminated. */
+static void a_dense_row_with_a_small_diagonal_goes_last(void **state)
+{
+    enum { ORDER = 4200 };
+    reference *a = tridiagonal_matrix(real, ORDER, -1, 4, -1);
+    reference_add(a, 0, 0, -4 + 0x1p-27);
+    reference_add(a, 0, 1, 1);
+    reference_add(a, 1, 0, 1);
+    for (int64_t i = 1; i < ORDER; i++) {
+        reference_add(a, i, 0, 0.01);
+        reference_add(a, 0, i, 0.01);
+    }
+    if (context_info(*state).lanes > 1) /* the first lane's phase may come before the others' */
+        skip();
+    const char *options = "ksp=gmres pc=ilu ordering=multicolour";
+    expect_true(solve_with(factor(*state, a, options)).iterations <= 12);
 }
 
 static void check_methods(weft_context *context, const scalar_type *type, const char *ksp)
@@ -298,6 +315,7 @@ int main(void)
         TEST(a_matching_mends_a_diagonal_of_zeros),
         TEST(an_empty_row_is_named),
         TEST(a_dense_row_and_column_are_factored),
+        TEST(a_dense_row_with_a_small_diagonal_goes_last),
         TEST(every_method_gains_from_a_factorisation),
         TEST(the_executors_give_the_same_bits),
         TEST(new_values_refresh_the_factors),

@@ -12,12 +12,23 @@ KERNEL wide diagonal_entry(int64_t i, const int64_t *start, const int32_t *colum
     return entry < 0 ? make_wide(0, 0) : (wide)value[entry];
 }
 
-KERNEL void find_zero_diagonal(item_work i, const int64_t *start, const int32_t *column,
-                               const source *value, int64_t first_own, int64_t own,
-                               const int64_t *ghost, wf_findings *findings)
+/* Finds a zero on the diagonal, as a conflict, and counts the dense rows whose diagonal entry is
+ * under half of the row's 1-norm without it. That norm is estimated from a sample. */
+KERNEL void survey_pivots(item_work i, const int64_t *start, const int32_t *column,
+                          const source *value, int64_t first_own, int64_t own, const int64_t *ghost,
+                          wf_findings *findings)
 {
-    if (magnitude(diagonal_entry(i, start, column, value, first_own, own, ghost)) == 0)
+    const double size = magnitude(diagonal_entry(i, start, column, value, first_own, own, ghost));
+    if (size == 0)
         raise_flag(&findings->has_conflict);
+    const int64_t length = start[i + 1] - start[i], stride = length / WF_LONGEST_SPARSE_ROW;
+    if (length <= WF_LONGEST_SPARSE_ROW)
+        return;
+    double others = 0;
+    for (int64_t k = start[i]; k < start[i + 1]; k += stride)
+        others += column[k] == i ? 0 : magnitude((wide)value[k]) * (double)stride;
+    if (2 * size < others)
+        fetch_add(&findings->count, 1);
 }
 
 /* inverse = 1 / (factor diag(A)) */

@@ -12,9 +12,9 @@ typedef struct {
 enum {
     WF_LARGEST_BLOCK = 8,
     WF_LARGEST_SMALL_BLOCK = 4,
-    WF_COLOURING_GROUP = 64, /* consecutive nodes, which are coloured at different times */
-    WF_LONGEST_RANKED = 256, /* entries of a row that is sorted by counting */
-    WF_LONGEST_READ = 4096   /* entries of a row that one thread walks; a longer row is dense */
+    WF_COLOURING_GROUP = 64,     /* consecutive nodes, which are coloured at different times */
+    WF_LONGEST_RANKED = 256,     /* entries of a row that is sorted by counting */
+    WF_LONGEST_SPARSE_ROW = 4096 /* entries; no one thread walks a longer, dense row */
 };
 
 /* What a pass over a pattern has found. */

@@ -82,9 +82,9 @@ KERNEL bool scan_neighbours(neighbour_scan *scan, int64_t i, bool by_colour, int
 /* A node's stage is the first colour that its neighbours leave or, keeping the given order, the
  * level after theirs. `other_start` and `other_column` may list more neighbours.
  *
- * The first colour is kept for dense rows: elsewhere they would be eliminated entry by entry. */
-KERNEL void find_stages(chain_work team, bool by_colour, int64_t own, const int64_t *start,
-                        const int32_t *column, const int64_t *other_start,
+ * Dense rows look at no neighbour, and have a colour of their own: the first, or else the 64th. */
+KERNEL void find_stages(chain_work team, bool by_colour, bool dense_first, int64_t own,
+                        const int64_t *start, const int32_t *column, const int64_t *other_start,
                         const int32_t *other_column, int32_t *stage, wf_findings *findings)
 {
     const uint32_t groups = (uint32_t)((own + WF_COLOURING_GROUP - 1) / WF_COLOURING_GROUP);
@@ -95,10 +95,13 @@ KERNEL void find_stages(chain_work team, bool by_colour, int64_t own, const int6
     }
     bool is_done = i == IDLE || i >= own;
     neighbour_scan mine = {is_done ? 0 : start[i], is_done ? 0 : start[i + 1], 0, 0};
-    if (by_colour && mine.end - mine.next > WF_LONGEST_READ)
+    if (by_colour && mine.end - mine.next > WF_LONGEST_SPARSE_ROW) {
         mine.next = mine.end;
-    else if (by_colour)
+        mine.latest = dense_first ? 0 : 63;
+        mine.taken = ((uint64_t)1 << mine.latest) - 1;
+    } else if (by_colour) {
         mine.taken = mine.latest = 1;
+    }
     neighbour_scan other = {0, 0, 0, 0};
     if (other_start && !is_done) {
         other.next = other_start[i];

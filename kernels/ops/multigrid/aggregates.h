@@ -70,8 +70,8 @@ KERNEL weighing rank_entries(strongest *kept, float threshold, int64_t row, cons
                              const int64_t *ghost, mode_view modes)
 {
     const int64_t begin = start[row];
-    const bool is_long = start[row + 1] - begin > WF_LONGEST_READ;
-    const int64_t end = is_long ? begin + WF_LONGEST_READ : start[row + 1];
+    const bool is_long = start[row + 1] - begin > WF_LONGEST_SPARSE_ROW;
+    const int64_t end = is_long ? begin + WF_LONGEST_SPARSE_ROW : start[row + 1];
     const int64_t at =
         find_column(column, begin, start[row + 1], first_own, modes.own, ghost, (int32_t)row);
     scalar diagonal = at < 0 ? (scalar)0 : value[at];

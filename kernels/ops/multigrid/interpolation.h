@@ -120,7 +120,7 @@ KERNEL void smooth_interpolation(item_work row, int block, const int64_t *start,
     wide diagonal = 0, lumped = 0;
     double norm = 0;
     /* A very long row keeps a diagonal of 0, and so stays plain. */
-    const int64_t end = start[row + 1] - start[row] > WF_LONGEST_READ ? 0 : start[row + 1];
+    const int64_t end = start[row + 1] - start[row] > WF_LONGEST_SPARSE_ROW ? 0 : start[row + 1];
     for (int64_t k = start[row]; k < end; k++) {
         const int32_t j = column[k];
         const bool is_alike =

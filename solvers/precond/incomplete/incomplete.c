@@ -43,22 +43,27 @@ static bool has_fill(const wf_preconditioner *pc)
 bool wf_allows_red_black(const wf_preconditioner *pc)
 {
     const wf_options *options = pc->options;
-    const bool has_dense_row = pc->matrix->longest_row > WF_LONGEST_READ;
+    const bool has_dense_row = pc->matrix->longest_row > WF_LONGEST_SPARSE_ROW;
     return wf_chose(options->ordering, "auto") && options->block_size <= 1 && !has_fill(pc) &&
            !(has_dense_row && pc->matrix->context->on_gpu) && !wf_chose(options->matching, "on") &&
            !wf_chose(options->coupling, "none");
 }
 
-static bool has_zero_on_diagonal(const weft_matrix *matrix)
+typedef struct {
+    bool has_zeros, has_weak_dense_row;
+} pivot_survey;
+
+static pivot_survey survey_pivots(const weft_matrix *matrix)
 {
     weft_context *context = matrix->context;
     wf_array *findings = wf_findings_create(context);
-    WF_RECORD(context->now, find_zero_diagonal, wf_variant_of(matrix->type), &matrix->rows.count,
+    WF_RECORD(context->now, survey_pivots, wf_variant_of(matrix->type), &matrix->rows.count,
               .start = matrix->start, .column = matrix->column, .value = matrix->value,
               WF_COLUMNS(&matrix->cols, matrix->ghost), .findings = findings);
-    const bool has_zero = wf_findings_take(context, findings).has_conflict;
+    const wf_found found = wf_findings_take(context, findings);
     wf_array_destroy(findings);
-    return has_zero;
+    return (pivot_survey){found.has_conflict,
+                          wf_ranks_max(context, wf_total(context, &found.count)) > 0};
 }
 
 static bool may_match(const wf_preconditioner *pc, int block)
@@ -94,7 +99,7 @@ static wf_preparation plan(const wf_preconditioner *pc)
 
 /* Colours give a GPU its parallelism. A core gains more from the given order's locality and
  * convergence. Fill was chosen for that order, and it usually fills a diagonal's zeros in time. */
-static wf_ordering choose_ordering(wf_preconditioner *pc, wf_preparation how, bool has_zeros)
+static wf_ordering choose_ordering(wf_preconditioner *pc, wf_preparation how, pivot_survey pivots)
 {
     const char *choice = pc->options->ordering;
     const weft_context *context = pc->matrix->context;
@@ -103,9 +108,10 @@ static wf_ordering choose_ordering(wf_preconditioner *pc, wf_preparation how, bo
         return WF_NATURAL;
     }
     if (wf_chose(choice, "multicolour") ||
-        (context->on_gpu && !how.reorders && !has_fill(pc) && !has_zeros)) {
+        (context->on_gpu && !how.reorders && !has_fill(pc) && !pivots.has_zeros)) {
         pc->ordering = "multicolour";
-        return WF_MULTICOLOUR;
+        const bool may_lead = wf_elimination_of(pc).is_definite || !pivots.has_weak_dense_row;
+        return may_lead ? WF_DENSE_FIRST : WF_MULTICOLOUR;
     }
     pc->ordering = how.reorders ? "rcm" : "natural-in-lanes";
     return WF_NATURAL_IN_LANES;
@@ -134,7 +140,7 @@ static bool eliminate(wf_preconditioner *pc)
     return bad_row < 0;
 }
 
-static bool analyse(wf_preconditioner *pc, wf_preparation how, bool has_zeros)
+static bool analyse(wf_preconditioner *pc, wf_preparation how, pivot_survey pivots)
 {
     incomplete *self = pc->self;
     weft_matrix *matrix = pc->matrix;
@@ -154,8 +160,7 @@ static bool analyse(wf_preconditioner *pc, wf_preparation how, bool has_zeros)
     pc->block_size = how.block_size;
     pc->is_unsymmetric = how.matches || is_named(pc, "ilut");
     wf_factors_create(&self->factors, matrix, pc->type, how.block_size,
-                      choose_ordering(pc, how, has_zeros),
-                      !wf_chose(pc->options->coupling, "none"));
+                      choose_ordering(pc, how, pivots), !wf_chose(pc->options->coupling, "none"));
     return !wf_failed(context);
 }
 
@@ -181,16 +186,16 @@ static bool create(wf_preconditioner *pc)
 {
     incomplete *self = pc->self;
     wf_preparation how = plan(pc);
-    const bool has_zeros = has_zero_on_diagonal(pc->matrix);
-    if (!analyse(pc, how, has_zeros))
+    const pivot_survey pivots = survey_pivots(pc->matrix);
+    if (!analyse(pc, how, pivots))
         return false;
-    if (has_zeros && !how.matches && may_match(pc, how.block_size)) {
+    if (pivots.has_zeros && !how.matches && may_match(pc, how.block_size)) {
         if (wf_factors_eliminate(&self->factors, pc->factor, wf_elimination_of(pc)) < 0)
             return true;
         destroy(pc);
         *self = (incomplete){0};
         how.matches = true;
-        if (!analyse(pc, how, has_zeros))
+        if (!analyse(pc, how, pivots))
             return false;
     }
     return eliminate(pc);

@@ -58,18 +58,25 @@ static int64_t separate_lanes(const wf_nodes *pattern, const wf_halo_buffers *bu
     return moves + 1;
 }
 
+static bool is_by_colour(wf_ordering ordering)
+{
+    return ordering == WF_MULTICOLOUR || ordering == WF_DENSE_FIRST;
+}
+
 /* Returns the number of stages on each lane. */
-static wf_extent find_stages(const wf_nodes *pattern, bool by_colour, const wf_node_rows *more,
-                             wf_array *stage, wf_array *findings)
+static wf_extent find_stages(const wf_nodes *pattern, wf_ordering ordering,
+                             const wf_node_rows *more, wf_array *stage, wf_array *findings)
 {
     weft_context *context = pattern->context;
+    const bool by_colour = is_by_colour(ordering);
     const wf_extent group = wf_each(context, by_colour ? WF_COLOURING_GROUP : 1);
     const wf_extent groups = wf_blocks(context, &pattern->own.rows, group.of[0]);
     const wf_extent turns = wf_times(context, &groups, &group);
     WF_RECORD(context->now, find_stages, WF_INDEX, &turns, .window = &turns, .width = 1,
-              .by_colour = by_colour, .own = &pattern->own.rows, .start = pattern->own.start,
-              .column = pattern->own.column, .other_start = more->start,
-              .other_column = more->column, .stage = stage, .findings = findings);
+              .by_colour = by_colour, .dense_first = ordering == WF_DENSE_FIRST,
+              .own = &pattern->own.rows, .start = pattern->own.start, .column = pattern->own.column,
+              .other_start = more->start, .other_column = more->column, .stage = stage,
+              .findings = findings);
     return wf_findings_take(context, findings).count;
 }
 
@@ -96,13 +103,13 @@ static wf_extent find_levels(const wf_nodes *pattern, wf_array *stage, wf_array 
 {
     weft_context *context = pattern->context;
     const wf_node_rows *own = &pattern->own;
-    wf_extent levels = find_stages(pattern, false, &(wf_node_rows){0}, stage, findings);
+    wf_extent levels = find_stages(pattern, WF_NATURAL, &(wf_node_rows){0}, stage, findings);
     WF_RECORD(context->now, check_levels, WF_INDEX, &own->entries, WF_ENTRIES_OF(own),
               .column = own->column, .own = &own->rows, .stage = stage, .findings = findings);
     if (wf_findings_take(context, findings).has_conflict) {
         const wf_node_rows above = transpose_upper(pattern);
         wf_array_clear(context, stage);
-        levels = find_stages(pattern, false, &above, stage, findings);
+        levels = find_stages(pattern, WF_NATURAL, &above, stage, findings);
         WF_DESTROY(above.start, above.column);
     }
     return levels;
@@ -150,7 +157,7 @@ wf_order wf_order_create(const wf_nodes *pattern, wf_ordering ordering)
     weft_context *context = pattern->context;
     wf_order order = {.count = wf_sum(context, &pattern->own.rows, &pattern->of_ghosts.rows),
                       .phase_count = 1,
-                      .is_deep = ordering != WF_MULTICOLOUR,
+                      .is_deep = !is_by_colour(ordering),
                       .window = wf_each(context, INT32_MAX)};
     wf_array *findings = wf_findings_create(context);
     wf_halo_buffers buffers = wf_halo_buffers_create(&pattern->halo, sizeof(int32_t));
@@ -164,16 +171,16 @@ wf_order wf_order_create(const wf_nodes *pattern, wf_ordering ordering)
     /* A core takes one node at a time, and so needs no levels. */
     wf_array *stage = NULL;
     int64_t most_stages = 1;
-    if (ordering == WF_MULTICOLOUR || context->on_gpu) {
+    if (!order.is_deep || context->on_gpu) {
         stage = wf_array_zeros(context, &order.count, sizeof(int32_t));
         const wf_extent stages =
-            ordering == WF_MULTICOLOUR
-                ? find_stages(pattern, true, &(wf_node_rows){0}, stage, findings)
+            is_by_colour(ordering)
+                ? find_stages(pattern, ordering, &(wf_node_rows){0}, stage, findings)
                 : find_levels(pattern, stage, findings);
         append_ghosts(pattern, &buffers, stage);
         FOR_LANES (lane, context) {
             most_stages = stages.of[lane] > most_stages ? stages.of[lane] : most_stages;
-            if (ordering != WF_MULTICOLOUR && stages.of[lane] > 0)
+            if (order.is_deep && stages.of[lane] > 0)
                 order.window.of[lane] =
                     LEAST_WINDOW + LEVELS_UNDER_WAY * order.count.of[lane] / stages.of[lane];
         }

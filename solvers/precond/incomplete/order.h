@@ -6,7 +6,8 @@
 typedef enum {
     WF_NATURAL,          /* the given order, one lane after another */
     WF_NATURAL_IN_LANES, /* the same in all lanes at once, but with their shared edges last */
-    WF_MULTICOLOUR
+    WF_MULTICOLOUR,      /* with dense rows last, where one team eliminates them entry by entry */
+    WF_DENSE_FIRST       /* the same with them first, which needs good pivots on their diagonal */
 } wf_ordering;
 
 typedef struct {
