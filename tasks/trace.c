@@ -3,6 +3,7 @@
 #include "communicator.h"
 #include "gpu.h"
 #include "output.h"
+#include "queue.h"
 
 #include <stdatomic.h>
 #include <stdio.h>
@@ -73,7 +74,8 @@ void wf_trace_end(const weft_context *context, wf_span span)
     struct wf_trace *trace = recorder_of(context);
     if (!span.name)
         return;
-    const int index = atomic_fetch_add(&trace->count, 1);
+    /* A callback may have ended the trace since the span began. */
+    const int index = trace ? atomic_fetch_add(&trace->count, 1) : MOST_SPANS;
     if (index >= MOST_SPANS) {
         if (WF_HAS_GPU(context) && span.mark)
             wf_gpu_drop_mark(context->gpu[span.lane], span.mark);
@@ -188,6 +190,8 @@ weft_status weft_context_end_trace(weft_context *context)
 {
     if (!context)
         return wf_refuse("%s: context is NULL", __func__);
+    if (wf_is_in_job())
+        return wf_refuse("%s: a request cannot end the trace", __func__);
     if (!context->trace)
         return WEFT_OK;
     wf_failure failure = {0};

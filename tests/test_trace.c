@@ -8,6 +8,8 @@
 #include "solving.h"
 #include "systems.h"
 
+#include <weft/weft_inspect.h>
+
 #include <jansson.h>
 #include <math.h>
 #include <string.h>
@@ -49,6 +51,20 @@ static json_t *load_trace(const char *path)
     expect_true(json_is_array(events));
     defer(release_json, events);
     return events;
+}
+
+static void a_trace_may_end_before_its_context(void **state)
+{
+    (void)state;
+    const char *path = scratch_path("early.json");
+    weft_context *context = make_context(text("%s trace=%s", configuration_options(), path));
+    const solve_request request = {.a = easy_matrix(&scalar_types[WEFT_DOUBLE])};
+    expect_solved(context, request);
+    expect_ok(weft_context_end_trace(context));
+    const size_t events = json_array_size(load_trace(path));
+    expect_solved(context, request);
+    expect_ok(weft_context_end_trace(context));
+    expect_true(events > 10 && json_array_size(load_trace(path)) == events);
 }
 
 static void trace_holds_every_iteration_of_every_lane(void **state)
@@ -214,6 +230,7 @@ static void a_full_disk_is_reported(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        TEST(a_trace_may_end_before_its_context),
         TEST(trace_holds_every_iteration_of_every_lane),
         TEST(analysis_transfer_and_compute_overlap),
         TEST(graph_shows_one_iteration_with_its_edges),
