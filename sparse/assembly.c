@@ -301,7 +301,7 @@ void wf_assemble_pattern(weft_matrix *matrix, const wf_extent *entries, wf_array
     matrix->longest_row = wf_longest_row(context, &matrix->rows.count, start);
     matrix->column = wf_array_create(context, entries, sizeof(int32_t));
     wf_array *on_lanes = wf_array_record(context, sizeof(uint64_t));
-    WF_RECORD(context->now, localise_columns, WF_INDEX, entries, .global = global,
+    WF_RECORD(context->now, number_own_columns, WF_INDEX, entries, .global = global,
               .first_own = &matrix->cols.first, .own = &matrix->cols.count,
               .column = matrix->column, .ghost_entries = on_lanes);
     wf_extent ghost_entries = {{0}};

@@ -197,8 +197,6 @@ static void a_dense_row_with_a_small_diagonal_goes_last(void **state)
         reference_add(a, i, 0, 0.01);
         reference_add(a, 0, i, 0.01);
     }
-    if (context_info(*state).lanes > 1) /* the first lane's phase may come before the others' */
-        skip();
     const char *options = "ksp=gmres pc=ilu ordering=multicolour";
     expect_true(solve_with(factor(*state, a, options)).iterations <= 12);
 }

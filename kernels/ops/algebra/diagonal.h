@@ -2,6 +2,7 @@
 #pragma once
 
 #include "../matrices/import.h"
+#include "search.h"
 
 /* Item i is start i. Each of the first `entries` rows has the given column, or else its own. */
 KERNEL void lay_out_single_entries(item_work i, int64_t first_row, int64_t entries,
@@ -21,18 +22,8 @@ KERNEL int64_t entry_on_diagonal(int64_t row, int64_t first_row, const int64_t *
                                  const int32_t *column, int64_t first_own, int64_t own,
                                  const int64_t *ghost)
 {
-    for (int64_t low = start[row], high = start[row + 1]; low < high;) {
-        const int64_t middle = (low + high) / 2;
-        const int64_t offset =
-            global_column(column[middle], first_own, own, ghost) - first_row - row;
-        if (offset == 0)
-            return middle;
-        if (offset < 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return -1;
+    return find_global_column(column, start[row], start[row + 1], first_own, own, ghost,
+                              first_row + row);
 }
 
 KERNEL void read_diagonal(item_work row, int64_t first_row, const int64_t *start,

@@ -4,7 +4,7 @@
  * counts are scanned, they fill in the places that `next` hands out, in no set order. */
 #pragma once
 
-#include "../factors/search.h"
+#include "search.h"
 
 /* `new_row` and `new_column` renumber the lane's own, unless they are NULL. `ghost` has the new
  * numbers of its ghosts. */

@@ -1,8 +1,8 @@
 /* Kernels that turn rows with global columns into a lane's pattern. */
 #pragma once
 
-#include "../factors/search.h"
 #include "../matrices/import.h"
+#include "search.h"
 
 /* An item is every so many rows. With one each, a GPU's threads would queue for the atomic. */
 KERNEL void find_longest_row(item_work first, int64_t step, int64_t rows, const int64_t *start,
@@ -15,8 +15,8 @@ KERNEL void find_longest_row(item_work first, int64_t step, int64_t rows, const 
     raise_to(longest, (uint64_t)most);
 }
 
-KERNEL void localise_columns(item_work entry, const int64_t *restrict global, int64_t first_own,
-                             int64_t own, int32_t *restrict column, uint64_t *ghost_entries)
+KERNEL void number_own_columns(item_work entry, const int64_t *restrict global, int64_t first_own,
+                               int64_t own, int32_t *restrict column, uint64_t *ghost_entries)
 {
     const int64_t local = global[entry] - first_own;
     const bool is_own = local >= 0 && local < own;

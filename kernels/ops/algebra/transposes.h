@@ -5,7 +5,7 @@
  * many bits, and the first row of each group gives the rest, which spares a scattered read. */
 #pragma once
 
-#include "row_search.h"
+#include "search.h"
 
 KERNEL uint64_t low_bits(uint64_t bits, int count)
 {

@@ -167,7 +167,8 @@ KERNEL void eliminate_row(chain_work team, bool is_due, triangles f, scalar *val
     if (leads)
         shift_diagonal(row, b, how.shift, size);
     half_row next = steps > 0 ? half_row_of(f, value, f.count + row.lower.column[0]) : row.upper;
-    note_entries(row, true);
+    if (steps > 0)
+        note_entries(row, true);
     sync_wave();
     for (int step = 0; any_in_wave(step < steps); step++) {
         const half_row other = next;
@@ -177,7 +178,8 @@ KERNEL void eliminate_row(chain_work team, bool is_due, triangles f, scalar *val
             eliminate_entry(team, b, row, step, other, how.updates);
         sync_wave();
     }
-    note_entries(row, false);
+    if (steps > 0)
+        note_entries(row, false);
     const int failed = leads ? invert_pivot(b, row.diagonal, size, how.is_definite) : -1;
     sync_wave();
     if ((is_due && !scale_row(team, b, row)) || failed >= 0)

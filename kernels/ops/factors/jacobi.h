@@ -55,10 +55,3 @@ KERNEL void apply_diagonal(strip_work strip, double factor, const scalar *restri
     FOR_STRIP (i, strip)
         put(strip, 0, y, i, (d ? d[i] * (real)factor : (scalar)1) * x[i]);
 }
-
-/* y = diag(d) y */
-KERNEL void scale(strip_work strip, const scalar *restrict d, scalar *restrict y)
-{
-    FOR_STRIP (i, strip)
-        put(strip, 0, y, i, d[i] * y[i]);
-}

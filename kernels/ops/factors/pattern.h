@@ -67,8 +67,8 @@ KERNEL void pack_columns(item_work i, const int32_t *index, const int32_t *colum
 }
 
 /* A column that this lane does not use becomes -1. */
-KERNEL void localize_columns(item_work entry, const int64_t *global, int64_t first_own, int64_t own,
-                             const int64_t *ghost, int64_t ghosts, int32_t *column)
+KERNEL void look_up_columns(item_work entry, const int64_t *global, int64_t first_own, int64_t own,
+                            const int64_t *ghost, int64_t ghosts, int32_t *column)
 {
     const int64_t mine = global[entry] - first_own;
     const int64_t g = find_global(ghost, 0, ghosts, global[entry]);

@@ -6,8 +6,8 @@
  * element of the first block is followed by the same element of the others. */
 #pragma once
 
-#include "../matrices/shared_row.h"
 #include "search.h"
+#include "shared_row.h"
 
 typedef struct {
     int block;

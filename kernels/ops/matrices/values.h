@@ -2,6 +2,7 @@
 #pragma once
 
 #include "import.h"
+#include "search.h"
 
 KERNEL void set_index(wf_index_form form, char *indices, int64_t i, int64_t index)
 {
@@ -45,15 +46,6 @@ KERNEL int64_t magnitude_bits(wide z)
     return re > im ? re : im;
 }
 
-KERNEL int64_t row_holding(int64_t entry, int64_t rows, const int64_t *start)
-{
-    int64_t row = 0;
-    for (int64_t step = (int64_t)1 << 30; step > 0; step /= 2)
-        if (row + step < rows && start[row + step] <= entry)
-            row += step;
-    return row;
-}
-
 KERNEL void check_values(strip_work strip, int64_t rows, const int64_t *restrict start,
                          wf_index_form form, const char *restrict origin, const char *restrict run,
                          const scalar *restrict given, wf_import_report *restrict report)
@@ -68,7 +60,7 @@ KERNEL void check_values(strip_work strip, int64_t rows, const int64_t *restrict
         return;
     FOR_STRIP (i, strip)
         if (!is_finite((wide)new_value(i, form, origin, run, given)))
-            note_first(&report->bad_value, row_holding(i, rows, start));
+            note_first(&report->bad_value, first_not_below(start, 0, rows, i + 1) - 1);
 }
 
 KERNEL void take_values(strip_work strip, wf_index_form form, const char *restrict origin,

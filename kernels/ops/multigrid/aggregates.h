@@ -6,7 +6,7 @@
  * Neighbour k of a node, the strongest first, is neighbour[k nodes + node]. */
 #pragma once
 
-#include "../factors/search.h"
+#include "search.h"
 
 /* Any other key is the priority of a node that is yet undecided. */
 #define NO_ROOT 0U

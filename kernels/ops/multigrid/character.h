@@ -1,9 +1,9 @@
 /* What a sample of a matrix's rows says about the preconditioner that suits it. */
 #pragma once
 
-#include "../matrices/shared_row.h"
 #include "columns.h"
 #include "operands.h"
+#include "shared_row.h"
 
 enum {
     SAMPLED_SUM,

@@ -5,8 +5,8 @@
  * be rounding alone. Its `floor` is a bound on that rounding, with the sign that it should have. */
 #pragma once
 
-#include "../matrices/shared_row.h"
 #include "operands.h"
+#include "shared_row.h"
 
 /* A dominant row is weighed so that the usual step of 5/3 solves it, and does not overshoot. The
  * finest level makes its floor, and notes the first row that it cannot weigh. */

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "../factors/pivots.h"
-#include "../factors/search.h"
+#include "search.h"
 
 /* Inverts a block of factor A. `bad` notes the first row that has no good pivot. */
 KERNEL void invert_blocks(item_work node, int block, const int64_t *start, const int32_t *column,

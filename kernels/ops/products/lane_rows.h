@@ -2,7 +2,7 @@
  * those that it has fetched. An origin counts among the former, or as ~origin among the latter. */
 #pragma once
 
-#include "../factors/search.h"
+#include "search.h"
 
 /* How many of a lane's columns, own or ghost, have a global number below `limit`. */
 KERNEL int64_t columns_below(int64_t limit, int64_t first_own, int64_t own, const int64_t *ghost,

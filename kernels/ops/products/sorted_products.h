@@ -5,8 +5,8 @@
  * place in A's row << 32 | its place in B's. */
 #pragma once
 
-#include "../factors/search.h"
 #include "row_values.h"
+#include "search.h"
 
 KERNEL void count_listed_entries(item_work i, const int32_t *list, const int64_t *a_start,
                                  int64_t *length)

@@ -67,7 +67,7 @@ static void couple(wf_nodes *pattern, const wf_extent *ghosts)
     pattern->of_ghosts =
         (wf_node_rows){*ghosts, fetched.entries, fetched.start,
                        wf_array_create(context, &fetched.entries, sizeof(int32_t))};
-    WF_RECORD(context->now, localize_columns, WF_INDEX, &fetched.entries, .global = fetched.column,
+    WF_RECORD(context->now, look_up_columns, WF_INDEX, &fetched.entries, .global = fetched.column,
               WF_COLUMNS(&pattern->layout, pattern->ghost), .ghosts = ghosts,
               .column = pattern->of_ghosts.column);
     wf_array_destroy(fetched.column);
