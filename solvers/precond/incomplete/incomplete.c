@@ -1,6 +1,7 @@
 /* Every factorisation here is ILU(0), of the matrix itself or of a prepared copy with fill. */
 #include "incomplete.h"
 
+#include "../block_size.h"
 #include "../prepare/prepare.h"
 #include "algebra/lone_pattern.h"
 #include "findings.h"

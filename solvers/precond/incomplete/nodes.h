@@ -16,15 +16,6 @@ typedef struct {
     wf_halo entry_halo;
 } wf_nodes;
 
-/* Collective. Whether a lane's rows are not a whole number of such blocks. */
-bool wf_cuts_blocks(const weft_matrix *matrix, int block);
-
-/* Collective. Whether a square matrix consists of full blocks of this size that no lane cuts. */
-bool wf_has_blocks(const weft_matrix *matrix, int block);
-
-/* Collective. The largest size for which it does. */
-int wf_find_block_size(const weft_matrix *matrix);
-
 /* Collective. The matrix must outlive the pattern. */
 wf_nodes wf_nodes_create(const weft_matrix *matrix, int block, bool couples);
 void wf_nodes_destroy(wf_nodes *pattern);

@@ -4,10 +4,10 @@
  * the matrix, and vectors of half the length. E and F are matrices, and so get the fast formats. */
 #include "incomplete.h"
 
+#include "../block_size.h"
 #include "assembly.h"
 #include "findings.h"
 #include "formats/storage.h"
-#include "nodes.h"
 #include "two_colours.h"
 
 typedef struct {

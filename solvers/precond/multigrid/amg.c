@@ -3,7 +3,7 @@
  * the true residual would cost more than float saves. */
 #include "level.h"
 
-#include "../incomplete/nodes.h"
+#include "../block_size.h"
 #include "formats/storage.h"
 #include "symmetry.h"
 

@@ -1,7 +1,7 @@
 /* M = the diagonal blocks of A. */
 #include "../preconditioner.h"
 
-#include "../incomplete/nodes.h"
+#include "../block_size.h"
 #include "../prepare/prepare.h"
 #include "blocks.h"
 
