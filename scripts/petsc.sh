@@ -34,7 +34,5 @@ compile_tutorial() {
 
 # with_plugin RANKS PROGRAM [OPTION]... loads the plug-in, which does nothing unless it is chosen.
 with_plugin() {
-    # Containers often have no user but root, whom Open MPI asks to confirm.
-    OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 \
-        "${launcher[@]}" -n "$@" "${plugin[@]}" </dev/null
+    "${launcher[@]}" -n "$@" "${plugin[@]}" </dev/null
 }

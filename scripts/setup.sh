@@ -5,6 +5,8 @@ set -euo pipefail
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/..")
 starpu_max_cpus=256
 python_tools=$root/.deps/python/bin
+# Containers often have no user but root, whom Open MPI asks to confirm.
+export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
 
 say() {
     echo "weft: $*" >&2

@@ -6,7 +6,6 @@
 
 #ifdef WF_GPU_NVIDIA
 enum { POOL_HOARDS = false };
-#define hipMemPoolTrimTo cudaMemPoolTrimTo
 #else
 enum { POOL_HOARDS = true };
 #endif

@@ -56,6 +56,7 @@
 #define hipMemPoolProps cudaMemPoolProps
 #define hipMemPoolSetAccess cudaMemPoolSetAccess
 #define hipMemPoolSetAttribute cudaMemPoolSetAttribute
+#define hipMemPoolTrimTo cudaMemPoolTrimTo
 #define hipMemPool_t cudaMemPool_t
 #define hipMemcpy cudaMemcpy
 #define hipMemcpy2D cudaMemcpy2D
