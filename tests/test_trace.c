@@ -58,7 +58,7 @@ static void a_trace_may_end_before_its_context(void **state)
     (void)state;
     const char *path = scratch_path("early.json");
     weft_context *context = make_context(text("%s trace=%s", configuration_options(), path));
-    const solve_request request = {.a = easy_matrix(&scalar_types[WEFT_DOUBLE])};
+    const solve_request request = {.a = easy_matrix(&scalar_types[WEFT_DOUBLE]), .options = ""};
     expect_solved(context, request);
     expect_ok(weft_context_end_trace(context));
     const size_t events = json_array_size(load_trace(path));

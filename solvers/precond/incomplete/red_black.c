@@ -229,8 +229,8 @@ static void apply(const wf_preconditioner *pc, wf_graph *graph, double factor, c
 {
     const red_black *self = pc->self;
     reduce(pc, graph, factor, r, self->black);
-    WF_RECORD(graph, combine, wf_variant_of(pc->type), &self->blacks.count, .alpha = {1, 0},
-              .d = self->inverse, .x = self->black, .y = self->black);
+    wf_record_combination(graph, pc->type, &self->blacks.count, self->inverse,
+                          (wf_product){.alpha = {1, 0}, .x = self->black, .y = self->black});
     expand(pc, graph, self->black, z);
 }
 
