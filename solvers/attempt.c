@@ -36,7 +36,7 @@ struct wf_attempt {
     logbook *log;  /* the host's copy of the system's `progress` */
     int64_t heard; /* iterations */
 
-    /* Made for the first observer that looks. */
+    /* Made for the first observer that looks, or that glimpses within a pass. */
     wf_graph *watched_loop;
     wf_array *glanced, *glanced_whole;
 };
@@ -197,13 +197,26 @@ static wf_progress catch_up(wf_attempt *attempt)
     return log->progress;
 }
 
+static void show_glimpse(wf_attempt *attempt, wf_progress progress)
+{
+    const wf_observer *observer = &attempt->observer;
+    if (observer->glimpse && observer->glimpse(observer->data, progress.iterations,
+                                               users_norm(attempt, progress.estimate))) {
+        progress.limit = 0; /* so that the method ends as it would at max-it */
+        set_progress(attempt, progress);
+    }
+}
+
 static void show_step(void *argument)
 {
     wf_attempt *attempt = *(wf_attempt **)argument;
+    const wf_observer *observer = &attempt->observer;
     wf_progress progress = catch_up(attempt);
-    if (attempt->observer.look(attempt->observer.data, progress.iterations)) {
+    if (observer->look && observer->look(observer->data, progress.iterations)) {
         progress.stop = WF_CHECK;
         set_progress(attempt, progress);
+    } else if (progress.stop == WF_RUNNING) {
+        show_glimpse(attempt, progress);
     }
 }
 
@@ -233,20 +246,18 @@ static wf_graph *watched_loop(wf_attempt *attempt)
 static wf_progress iterate(wf_attempt *attempt)
 {
     const wf_observer *observer = &attempt->observer;
-    wf_graph *loop = observer->look ? watched_loop(attempt) : attempt->loop;
+    const bool is_pass_long = observer->glimpse && attempt->recipe.method->has_cycles &&
+                              attempt->system.restart > observer->longest_pass;
+    wf_graph *loop = observer->look || is_pass_long ? watched_loop(attempt) : attempt->loop;
     const int passes = observer->hear && !observer->look ? 1
                        : observer->glimpse               ? observer->passes
                                                          : WF_ALL_PASSES;
     for (;;) {
         wf_graph_repeat(loop, passes);
-        wf_progress progress = catch_up(attempt);
+        const wf_progress progress = catch_up(attempt);
         if (progress.stop != WF_RUNNING)
             return progress;
-        if (observer->glimpse && observer->glimpse(observer->data, progress.iterations,
-                                                   users_norm(attempt, progress.estimate))) {
-            progress.limit = 0; /* so that the method ends as it would at max-it */
-            set_progress(attempt, progress);
-        }
+        show_glimpse(attempt, progress);
     }
 }
 

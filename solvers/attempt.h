@@ -31,6 +31,7 @@ typedef struct {
     /* After every so many passes over the loop's body; true ends the run within an iteration. */
     bool (*glimpse)(void *data, int64_t iterations, double estimate);
     int passes;
+    int longest_pass; /* in iterations; within a longer one, it glimpses after each */
     void *data;
 } wf_observer;
 

@@ -50,14 +50,29 @@ weft_status weft_solver_set_convergence_test(
     return wf_solver_finish(solver);
 }
 
-/* About a tenth of a second's. A clock would give each rank another number. */
-static int count_passes_per_pulse(const wf_problem *a)
+/* Products with their vectors, in about a tenth of a second. A clock would give each rank another
+ * number. */
+static double count_steps_per_pulse(const wf_problem *a, double vectors)
 {
     weft_context *context = a->context;
     const double work =
-        (double)(a->matrix ? a->matrix->all_entries : 0) + 8 * (double)a->rows->size;
-    const double budget = (context->on_gpu ? 2e9 : 1.6e7) * (double)wf_all_lanes(context);
-    return (int)fmax(1, fmin(budget / (work + 1), WF_PASSES_PER_TASK));
+        (double)(a->matrix ? a->matrix->all_entries : 0) + vectors * (double)a->rows->size;
+    return (context->on_gpu ? 2e9 : 1.6e7) * (double)wf_all_lanes(context) / (work + 1);
+}
+
+static int count_passes_per_pulse(const wf_problem *a)
+{
+    return (int)fmax(1, fmin(count_steps_per_pulse(a, 8), WF_PASSES_PER_TASK));
+}
+
+/* A cycle of GMRES of about a second. A step reads, on average, as many vectors as it has steps. */
+static int find_longest_pass(const wf_problem *a)
+{
+    enum { PULSES = 30, LONGEST = 1 << 20 };
+    int steps = 1;
+    while (steps < LONGEST && 2 * steps <= PULSES * count_steps_per_pulse(a, 2 * steps))
+        steps *= 2;
+    return steps;
 }
 
 weft_status weft_solver_set_pulse(weft_solver *solver,
@@ -68,8 +83,10 @@ weft_status weft_solver_set_pulse(weft_solver *solver,
     wf_watchers *watchers = &solver->watchers;
     const int passes =
         wf_ranks_max(solver->a.context, pulse != NULL) ? count_passes_per_pulse(&solver->a) : 0;
+    const int longest_pass = find_longest_pass(&solver->a);
     if (!wf_failed(solver->a.context)) {
         watchers->passes_per_pulse = passes;
+        watchers->longest_pass = longest_pass;
         watchers->pulse = pulse;
         watchers->pulse_data = data;
     }
@@ -192,8 +209,11 @@ static bool look(void *argument, int64_t of_run)
 wf_observer wf_observer_of(wf_solve *s)
 {
     const wf_watchers *watchers = &s->solver->watchers;
-    return (wf_observer){watchers->is_monitored ? hear : NULL, watchers->test ? look : NULL,
-                         watchers->passes_per_pulse ? glimpse : NULL, watchers->passes_per_pulse,
+    return (wf_observer){watchers->is_monitored ? hear : NULL,
+                         watchers->test ? look : NULL,
+                         watchers->passes_per_pulse ? glimpse : NULL,
+                         watchers->passes_per_pulse,
+                         watchers->longest_pass,
                          s};
 }
 

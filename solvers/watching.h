@@ -14,6 +14,7 @@ typedef struct {
     bool (*pulse)(void *data, const weft_progress *progress);
     void *monitor_data, *test_data, *pulse_data;
     int passes_per_pulse;      /* 0 unless a rank has one */
+    int longest_pass;          /* of GMRES, that may go without a pulse */
     weft_vector *x, *residual; /* what the test is shown */
 } wf_watchers;
 

@@ -93,6 +93,20 @@ static void a_pulse_interrupts_each_method(void **state)
     }
 }
 
+static void a_pulse_interrupts_a_long_cycle_of_gmres(void **state)
+{
+    if (context_info(*state).on_gpu || context_info(*state).lanes > 2)
+        skip(); /* the cycle would not be long there */
+    const equation e =
+        pose(*state, tridiagonal_matrix(real, 5000, -1, 2, -1), "ksp=gmres pc=none restart=1000");
+    pulses heard = {.last_call = 2};
+    expect_ok(weft_solver_set_pulse(e.solver, count_pulse, &heard));
+    const solve_outcome outcome = solve_from(&e, 0);
+    expect_true(outcome.result.reason == WEFT_INTERRUPTED && outcome.result.iterations < 1000);
+    expect_true(outcome.result.residual < 1);
+    expect_true_verdict(e.a, e.b, 1e-8, outcome);
+}
+
 static void a_profile_counts_the_kernels(void **state)
 {
     const equation e = pose(*state, easy_matrix(real), "ksp=cg pc=none");
@@ -264,6 +278,7 @@ int main(void)
     const struct CMUnitTest on_each[] = {
         TEST(a_pulse_changes_no_bit),
         TEST(a_pulse_interrupts_each_method),
+        TEST(a_pulse_interrupts_a_long_cycle_of_gmres),
         TEST(a_profile_counts_the_kernels),
         TEST(a_preview_is_what_a_solver_starts_with),
     };
