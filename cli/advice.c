@@ -99,17 +99,14 @@ static void suggest_more_iterations(const cli_outcome *outcome, char *advice)
     const double wanted = log(result->initial_residual / outcome_goal(outcome, result->b_norm));
     if (result->reason == WEFT_ITERATION_LIMIT && gained > 0 && wanted < 100 * gained)
         add(advice,
-            "At its mean rate so far, it needs %.0f iterations in all, and more if it has slowed. "
-            "To go on from a saved x, give it as --x0.",
+            "At its mean rate so far, it needs %.0f iterations in all, and more if it has slowed.",
             ceil((double)result->iterations * wanted / gained));
 }
 
 static void suggest_others(const cli_outcome *outcome, const cli_survey *survey, char *advice)
 {
-    const bool names_pc = is_named(outcome, "pc");
-    if (names_pc || is_named(outcome, "ksp"))
-        add(advice, "Without %s, Weft would move on to others by itself.",
-            names_pc ? "--pc" : "--ksp");
+    if (is_named(outcome, "pc") || is_named(outcome, "ksp"))
+        add(advice, "With neither --ksp nor --pc, Weft tries several of each in turn.");
     else if (!is_named(outcome, "max-it"))
         add(advice,
             "All of auto's choices failed, so the matrix may be singular or nearly so. If it is "

@@ -68,13 +68,15 @@ static bool check_output(const char *path, const char *const *spared, int count)
 
 bool outputs_are_writable(const cli_request *request)
 {
-    /* x may replace its first guess, and b. */
-    const char *const spared[] = {request->matrix, request->coordinates, request->rhs, request->x0,
-                                  request->out};
-    enum { SPARED_BY_OUT = 2, ALL = sizeof spared / sizeof *spared };
-    return on_every_rank(!ranks_is_first() || (check_output(request->out, spared, SPARED_BY_OUT) &&
-                                               check_output(request->rhs_out, spared, ALL) &&
-                                               check_output(request->page, spared, ALL)));
+    /* Each output spares the files before it, but x may replace its first guess, and b. */
+    const char *const files[] = {request->matrix, request->coordinates, request->rhs,
+                                 request->x0,     request->out,         request->rhs_out,
+                                 request->page,   request->trace,       request->graph};
+    enum { SPARED_BY_OUT = 2, OUT = 4, ALL = sizeof files / sizeof *files };
+    bool ok = true;
+    for (int k = OUT; k < ALL && ok && ranks_is_first(); k++)
+        ok = check_output(files[k], files, k == OUT ? SPARED_BY_OUT : k);
+    return on_every_rank(ok);
 }
 
 bool output_write_vector(weft_vector *vector, const char *path)

@@ -88,6 +88,9 @@ static bool add_library_option(cli_request *request, const char *key, const char
 
     if (equal(key, "device"))
         request->names_cpu = equal(value, "cpu");
+    if (equal(key, "trace") || equal(key, "graph"))
+        *(equal(key, "trace") ? &request->trace : &request->graph) =
+            equal(value, "none") ? NULL : value;
     char *earlier = request->library_options;
     char *all = NULL;
     if (asprintf(&all, "%s %s=%s", earlier ? earlier : "", key, value) < 0)
@@ -182,8 +185,9 @@ static bool take_name(cli_request *request, const char *word)
     else if (converts && !request->rhs_out)
         request->rhs_out = word;
     else
-        return complain(STATUS_BAD_INPUT, "unexpected '%s' after the matrix '%s'" SEE_HELP, word,
-                        request->matrix);
+        return complain(STATUS_BAD_INPUT, "unexpected '%s' after the matrix '%s'%s" SEE_HELP, word,
+                        request->matrix,
+                        request->command == COMMAND_SOLVE ? "; b follows --rhs" : "");
     return true;
 }
 

@@ -20,6 +20,7 @@ typedef struct {
     const char *matrix;                 /* NULL for selftest */
     const char *rhs, *x0, *coordinates; /* these and the outputs are NULL where not given */
     const char *out, *rhs_out, *page;
+    const char *trace, *graph; /* which the library writes */
     progress_choice progress;
     bool json;
     long rounds;

@@ -33,45 +33,30 @@ static void describe_result(const weft_result *result, cli_report *report)
     report_real(report, "solve_seconds", ranks_max(result->solve_seconds));
 }
 
-/* An iterate may replace the guess that it came from, but no other answer. */
-static bool save_interrupted(const cli_outcome *outcome)
+/* An iterate may replace the guess that it came from, but no other answer. One that can be resumed
+ * then goes beside that. */
+static bool save(const cli_outcome *outcome)
 {
     const cli_request *request = outcome->problem->request;
+    const weft_reason reason = outcome->result.reason;
+    const bool can_resume = reason == WEFT_INTERRUPTED || reason == WEFT_ITERATION_LIMIT;
     const char *path = request->out;
     static char partial[PATH_MAX]; /* which the progress line may still show */
-    if (!path) {
+    if (!path && reason == WEFT_INTERRUPTED)
         complain(STATUS_NOT_CONVERGED, "there is no --out, so the iterate is lost");
-        return true;
-    }
-    if (output_exists(path) && !output_is_same(path, request->x0)) {
-        output_name_partial(path, partial);
+    if (!path || outcome->result.converged)
+        return !path || output_write_vector(outcome->x, path);
+    if (output_exists(path) && !(can_resume && output_is_same(path, request->x0))) {
         complain(STATUS_NOT_CONVERGED, "%s exists, and is left untouched", path);
+        if (!can_resume)
+            return true;
+        output_name_partial(path, partial);
         path = partial;
     }
     if (!output_write_vector(outcome->x, path))
         return false;
-    complain(STATUS_NOT_CONVERGED, "%s holds the best iterate so far; resume with --x0 %s", path,
-             path);
-    return true;
-}
-
-/* Writes x, unless a failure would replace an earlier answer. */
-static bool save(const cli_outcome *outcome)
-{
-    const char *out = outcome->problem->request->out;
-    const bool converged = outcome->result.converged;
-    if (outcome->result.reason == WEFT_INTERRUPTED)
-        return save_interrupted(outcome);
-    if (!out)
-        return true;
-    if (!converged && output_exists(out)) {
-        complain(STATUS_NOT_CONVERGED, "%s exists, and is left untouched", out);
-        return true;
-    }
-    if (!output_write_vector(outcome->x, out))
-        return false;
-    if (!converged)
-        complain(STATUS_NOT_CONVERGED, "%s holds the last iterate", out);
+    complain(STATUS_NOT_CONVERGED, "%s holds the best iterate so far%s%s", path,
+             can_resume ? "; resume with --x0 " : "", can_resume ? path : "");
     return true;
 }
 
@@ -105,6 +90,12 @@ static bool deliver(const cli_outcome *outcome, const cli_history *history, cli_
     weft_matrix_info info;
     if (!outcome->result.converged)
         announce_failure(outcome);
+    if (outcome->result.b_norm == 0 && !problem->rhs.source && !problem->matrix.info.has_rhs &&
+        problem->matrix.info.rows > 0)
+        complain(STATUS_DONE,
+                 "%s is singular: A times ones, the default b, is zero, and so is x. Give a b with "
+                 "--rhs",
+                 problem->matrix.name);
     describe_result(&outcome->result, report);
     const char *choices = "";
     weft_solver_get_choices(outcome->solver, &choices);

@@ -249,7 +249,7 @@ static bool is_worth_making(wf_solve *s, wf_recipe recipe)
         return true;
     if (!s->is_down_to_rounding && wf_is_down_to_rounding(s)) {
         s->is_down_to_rounding = true;
-        wf_account_add(&solver->account, "the residual is down to rounding");
+        wf_account_add(&solver->account, "rounding in A x could account for the residual");
     }
     return !s->is_down_to_rounding;
 }

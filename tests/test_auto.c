@@ -250,7 +250,7 @@ static void too_fine_a_tolerance_builds_nothing_dear(void **state)
     const number *before = preconditioned(*state, solver, a->rows);
     const told outcome = solve_with(*state, solver, a);
     expect_true(outcome.result.reason == WEFT_STAGNATED && outcome.result.residual < 1e-14);
-    expect_mention(outcome.choices, "down to rounding");
+    expect_mention(outcome.choices, "rounding in A x");
     expect_true(!strstr(outcome.choices, "ilut"));
     expect_same(a->rows, preconditioned(*state, solver, a->rows), before);
 }

@@ -117,13 +117,39 @@ static void a_failed_run_spares_an_existing_output(void **state)
     expect_mention(output.err, weft_reason_advice(WEFT_ITERATION_LIMIT));
     expect_mention(output.err, "iterations in all");
     expect_mention(output.err, "untouched");
+    expect_mention(file_content(scratch_path("x.partial.mtx")), "%%MatrixMarket");
     run_weft(BAD_INPUT, "solve", scratch_file("a.mtx", rectangular), "--out", x);
     assert_string_equal(file_content(x), "precious");
 
-    x = scratch_path("new.mtx");
-    output = run_weft(NOT_CONVERGED, "solve", "gallery:poisson:8", "--max-it", "1", "--out", x);
-    expect_mention(output.err, "last iterate");
-    expect_mention(file_content(x), "%%MatrixMarket");
+    run_weft(NOT_CONVERGED, "solve", "gallery:poisson:8", "--rtol", "1e-30", "--out", x);
+    assert_string_equal(file_content(x), "precious");
+}
+
+static void a_solve_resumes_from_its_iteration_limit(void **state)
+{
+    (void)state;
+    const char *x = scratch_path("x.MTX");
+    const program_output first =
+        run_weft(NOT_CONVERGED, "solve", "gallery:poisson:8", "--max-it", "1", "--out", x);
+    expect_mention(first.err, "resume with --x0");
+    const char *earlier = file_content(x);
+    expect_mention(earlier, "%%MatrixMarket");
+    run_weft(NOT_CONVERGED, "solve", "gallery:poisson:8", "--max-it", "1", "--out", x, "--x0", x);
+    expect_true(strcmp(file_content(x), earlier) != 0 && count_files_beside(x) == 1);
+}
+
+static void no_output_replaces_an_input(void **state)
+{
+    (void)state;
+    static const char *const outputs[] = {"--out", "--report", "--trace", "--graph"};
+    static const char neumann[] =
+        "%%MatrixMarket matrix coordinate real symmetric\n2 2 3\n1 1 1\n2 1 -1\n2 2 1\n";
+    const char *a = scratch_file("a.mtx", neumann);
+    for (int k = 0; k < COUNT(outputs); k++) {
+        expect_mention(run_weft(BAD_INPUT, "solve", a, outputs[k], a).err, "would replace");
+        assert_string_equal(file_content(a), neumann);
+    }
+    expect_mention(run_weft(DONE, "solve", a).err, "a.mtx is singular");
 }
 
 int main(void)
@@ -133,6 +159,8 @@ int main(void)
         TEST(an_interrupt_before_the_solve_ends_it_at_once),
         TEST(a_full_disk_leaves_nothing_half_written),
         TEST(a_failed_run_spares_an_existing_output),
+        TEST(a_solve_resumes_from_its_iteration_limit),
+        TEST(no_output_replaces_an_input),
     };
     unsetenv("WEFT_OPTIONS");
     return cmocka_run_group_tests(tests, NULL, NULL);

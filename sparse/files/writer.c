@@ -10,6 +10,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <strings.h>
 
 typedef struct {
     weft_context *context;
@@ -109,7 +110,7 @@ static bool open_together(writer *w, const char *path)
 static bool ends_with(const char *path, const char *suffix)
 {
     const size_t length = strlen(path), suffix_length = strlen(suffix);
-    return length >= suffix_length && strcmp(path + length - suffix_length, suffix) == 0;
+    return length >= suffix_length && strcasecmp(path + length - suffix_length, suffix) == 0;
 }
 
 void wf_file_write(weft_context *context, const char *path, const wf_content *content,
