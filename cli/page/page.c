@@ -63,7 +63,8 @@ static void print_phases(FILE *page, const double *seconds)
     for (int phase = 0; phase < PHASE_MEASURING; phase++)
         if (seconds[phase] > 0)
             print_time_bar(page, names[phase], seconds[phase], all);
-    html(page, "</table></section>\n");
+    html(page, "</table>\n<p class=\"note\">By the wall clock. The set-up under Solve also counts "
+               "the part of the assembly that follows the upload.</p></section>\n");
 }
 
 static void print_kernels(FILE *page, const cli_costs *costs)
@@ -80,9 +81,9 @@ static void print_kernels(FILE *page, const cli_costs *costs)
     if (others > 0)
         print_time_bar(page, "all others", others, all);
     html(page,
-         "</table>\n<p class=\"note\">In a second solve, of %lld iterations, for a mean lane of "
-         "the first rank.</p></section>\n",
-         (long long)costs->rerun.iterations);
+         "</table>\n<p class=\"note\">In a second solve, of %lld iterations of %s with pc=%s. "
+         "Times are averages over the first rank's GPUs or cores.</p></section>\n",
+         (long long)costs->rerun.iterations, costs->rerun.ksp, costs->rerun.pc);
 }
 
 static void print_bandwidth_bar(FILE *page, const char *label, double bandwidth, double most)

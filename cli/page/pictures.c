@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MOST_DECADE_LINES = 8, MOST_ITERATION_LINES = 5, SHADES = 4 };
+enum { MOST_DECADE_LINES = 8, MOST_ITERATION_LINES = 5, SHADES = 4, MOST_DECADES_UP = 6 };
 
 /* Places are percentages, so that the plot takes any width and its text keeps its size. */
 typedef struct {
@@ -36,8 +36,11 @@ static axes fit_axes(const cli_history *history, const weft_result *result, doub
     axes plot = {.top = 0, .bottom = -1, .iterations = fmax(1, (double)result->iterations)};
     include(&plot, goal);
     include(&plot, result->residual);
+    include(&plot, result->initial_residual);
+    const double highest = plot.top + MOST_DECADES_UP; /* a blow-up would flatten all else */
     for (int k = 0; k < history->count; k++)
         include(&plot, history->residual[k]);
+    plot.top = fmin(plot.top, highest);
     plot.step = ceil((plot.top - plot.bottom) / MOST_DECADE_LINES);
     plot.top = plot.step * ceil(plot.top / plot.step);
     plot.bottom = plot.step * floor(plot.bottom / plot.step);
