@@ -143,6 +143,7 @@ static void bad_petsc_files_are_refused(void **state)
         {{PETSC_MAT, INT32_MAX, 1, 1, 1},
          5,
          ": the size 2147483647 x 1 is too large for 1 entries"},
+        {{PETSC_MAT, 2000000000, 2000000000, 2000000000}, 4, ": the header promises 2000000000"},
         {{PETSC_MAT, 1, 1, 1 << 30, 1 << 30}, 5, ": the header promises 1073741824 entries"},
         {{PETSC_MAT, 1, 1, 1, 2}, 5, ": row 0 cannot have 2 entries"},
         {{PETSC_MAT, 1, 1, 2, 1}, 5, ": the rows have 1 entries, but the header says 2"},

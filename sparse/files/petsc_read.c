@@ -120,8 +120,10 @@ static bool check_size(reader *r)
     const int ranks = input->context->ranks;
     return wf_check_filled(input->failure, input->path, file->rows, file->matrix.cols,
                            r->entries) &&
-           wf_check_room(input, file->rows / ranks, held) && (!is_uncounted || count_entries(r)) &&
-           wf_check_promise(input, r->entries, r->integer_width + (int)sizeof(float), held);
+           (!is_uncounted ||
+            (wf_check_room(input, file->rows / ranks, held) && count_entries(r))) &&
+           wf_check_promise(input, r->entries, r->integer_width + (int)sizeof(float), held) &&
+           wf_check_room(input, file->rows / ranks, held);
 }
 
 /* ---- The pattern ---- */
