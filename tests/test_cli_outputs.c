@@ -117,7 +117,8 @@ static void a_failed_run_spares_an_existing_output(void **state)
     expect_mention(output.err, weft_reason_advice(WEFT_ITERATION_LIMIT));
     expect_mention(output.err, "iterations in all");
     expect_mention(output.err, "untouched");
-    expect_mention(file_content(scratch_path("x.partial.mtx")), "%%MatrixMarket");
+    expect_mention(output.err, "x.partial.mtx holds");
+    expect_true(count_files_beside(x) == 2);
     run_weft(BAD_INPUT, "solve", scratch_file("a.mtx", rectangular), "--out", x);
     assert_string_equal(file_content(x), "precious");
 
