@@ -122,7 +122,10 @@ static void a_failed_run_spares_an_existing_output(void **state)
     run_weft(BAD_INPUT, "solve", scratch_file("a.mtx", rectangular), "--out", x);
     assert_string_equal(file_content(x), "precious");
 
-    run_weft(NOT_CONVERGED, "solve", "gallery:poisson:8", "--rtol", "1e-30", "--out", x);
+    const char *indefinite =
+        scratch_file("a.mtx", "%%MatrixMarket matrix array real general\n2 2\n1\n0\n0\n-1\n");
+    run_weft(NOT_CONVERGED, "solve", indefinite, "--ksp=cg", "--pc=none", "--out", x);
+    expect_true(count_files_beside(x) == 2);
     assert_string_equal(file_content(x), "precious");
 }
 
