@@ -1,8 +1,8 @@
 /* Preloaded by scripts/sanitize-gpu. It appends to the file $KERNEL_LOG the name of each of Weft's
  * kernels that a program launches, once.
  *
- * It also lets one thread at a time launch or copy. Twins share a context, in which
- * compute-sanitizer loses track of launches that coincide. */
+ * It also lets one thread at a time launch, copy or allocate. Twins share a context, in which
+ * compute-sanitizer loses track of calls that coincide. */
 #include <cuda_runtime_api.h>
 
 #include <dlfcn.h>
@@ -63,6 +63,19 @@ cudaError_t cudaMemcpyAsync(void *to, const void *from, size_t bytes, enum cudaM
 {
     pthread_mutex_lock(&turn);
     return end_turn(NEXT(cudaMemcpyAsync)(to, from, bytes, kind, stream));
+}
+
+cudaError_t cudaMallocFromPoolAsync(void **memory, size_t bytes, cudaMemPool_t pool,
+                                    cudaStream_t stream)
+{
+    pthread_mutex_lock(&turn);
+    return end_turn(NEXT(cudaMallocFromPoolAsync)(memory, bytes, pool, stream));
+}
+
+cudaError_t cudaFreeAsync(void *memory, cudaStream_t stream)
+{
+    pthread_mutex_lock(&turn);
+    return end_turn(NEXT(cudaFreeAsync)(memory, stream));
 }
 
 /* NOLINTEND(readability-inconsistent-declaration-parameter-name) */
