@@ -21,6 +21,9 @@ wf_graph *wf_graph_create_loop(weft_context *context, const wf_array *guard, int
                         .executor = guard && context->avoids_gangs ? WF_DATAFLOW : executor,
                         .end = &graph->first};
     wf_sums_create(&graph->sums, context, most_groups);
+    /* Once the guard is set, GPUs skip their kernels, but still exchange what those would sum. */
+    for (int turn = 0; guard && context->on_gpu && graph->sums.fetched && turn < 2; turn++)
+        wf_array_clear(context, graph->sums.of_lane[turn]);
     return graph;
 }
 
