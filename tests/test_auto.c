@@ -146,9 +146,9 @@ static void minres_is_given_time_on_an_indefinite_system(void **state)
         e->value *= e->row == e->column ? 0.62 : 1;
     weft_matrix *matrix = make_matrix(*state, a);
     weft_solver *chosen = make_solver(matrix, "");
-    weft_solver *const solvers[] = {chosen, chosen, make_solver(matrix, "ksp=minres")};
-    for (int k = 0; k < COUNT(solvers); k++) {
-        const told outcome = solve_with(*state, solvers[k], a);
+    for (int turn = 0; turn < 3; turn++) {
+        weft_solver *solver = turn < 2 ? chosen : make_solver(matrix, "ksp=minres");
+        const told outcome = solve_with(*state, solver, a);
         expect(outcome.result.converged && !strstr(outcome.choices, "stagnated"), "%s",
                outcome.choices);
         assert_string_equal(outcome.result.ksp, "minres");

@@ -59,7 +59,7 @@ static void sort_by_digits(pairs from, pairs spare, pairs result, int64_t count,
     if (from.key == result.key)
         return;
     memcpy(result.key, from.key, (size_t)count * sizeof *from.key);
-    if (from.tag)
+    if (from.tag && result.tag)
         memcpy(result.tag, from.tag, (size_t)count * sizeof *from.tag);
 }
 

@@ -69,11 +69,12 @@ KERNEL void note_entries(factor_row row, bool are_present)
 KERNEL block_view block_in_column(factor_row row, int32_t q)
 {
     const block_view diagonal = {row.diagonal, 1};
-    const half_row half = q < row.p ? row.lower : row.upper;
     if (q == row.p)
         return diagonal;
-    return WF_ON_GPU ? block_at(half, find_position(half.column, half.length, q))
-                     : block_of(row, row.entry_in[q] - 1);
+    if (!WF_ON_GPU)
+        return block_of(row, row.entry_in[q] - 1);
+    const half_row half = q < row.p ? row.lower : row.upper;
+    return block_at(half, find_position(half.column, half.length, q));
 }
 
 KERNEL double largest_in_row(factor_row row, int b, int r)
