@@ -54,9 +54,10 @@ static weft_arrays find_common_form(weft_context *context, const weft_arrays *co
 {
     const bool has_entries = coo->entries > 0;
     const bool is_wide = wf_ranks_max(context, has_entries && coo->index_type == WEFT_INT64);
-    const bool is_from_zero = wf_ranks_max(context, has_entries && coo->index_base == 0);
+    /* 1-based only if there are entries, and all of them are. */
+    const bool is_from_one = wf_ranks_max(context, has_entries ? 2 - coo->index_base : 0) == 1;
     return (weft_arrays){.index_type = is_wide ? WEFT_INT64 : WEFT_INT32,
-                         .index_base = is_from_zero ? 0 : 1};
+                         .index_base = is_from_one ? 1 : 0};
 }
 
 /* Collective. Sends indices, which it frees, and returns those that arrive, in the form of `own`.
