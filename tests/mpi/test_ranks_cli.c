@@ -34,6 +34,14 @@ static void a_solve_gives_one_report_and_one_file(void **state)
         expect_true(cabsl(x[i] - 1) < 1e-6); /* b is A times ones */
 }
 
+static void a_file_may_have_no_entries(void **state)
+{
+    (void)state;
+    const char *a = scratch_file("a.mtx", "%%MatrixMarket matrix coordinate real general\n3 4 0\n");
+    const json_t *report = parse_report(run_weft(DONE, "info", a, "--json"));
+    expect_true(number_at(report, "rows") == 3 && number_at(report, "nnz") == 0);
+}
+
 static void a_solve_that_stops_short_says_so_once(void **state)
 {
     (void)state;
@@ -91,6 +99,7 @@ int main(int argc, char **argv)
 {
     const struct CMUnitTest tests[] = {
         TEST(a_solve_gives_one_report_and_one_file),
+        TEST(a_file_may_have_no_entries),
         TEST(a_solve_that_stops_short_says_so_once),
         TEST(an_interrupt_saves_the_iterate_and_the_page),
         TEST(coordinates_reach_their_rows),
